@@ -1,0 +1,1 @@
+"""gplab: Gaussian-process exercises and their autograder."""
