@@ -1,0 +1,1 @@
+"""Judge a submission: expectations, the pytest plugin, diagnosis and the result record."""

@@ -1,0 +1,188 @@
+"""Mistakes that any task can have, recognised from the pattern of the results.
+
+Each recogniser claims a pattern only if it holds on every example that it applies to.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from grader.checks.draws import Draws
+from grader.checks.expect import Close, Shaped, describe
+from grader.checks.key import Sheet
+from grader.checks.proxy import Trial
+
+PATTERN_RTOL = 1e-4  # on top of the example's own slack
+MIN_EVIDENCE = 3  # distinct numbers that a pattern must explain
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    says: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One array that came back, beside the right one."""
+
+    got: Any
+    want: np.ndarray
+    slack: Any
+    trial: Trial
+
+    @property
+    def is_wrong(self) -> bool:
+        return Close(self.want, self.slack).fault(self.got) is not None
+
+    def equals(self, guess: Any, stretch: float = 1) -> bool:
+        slack = stretch * np.max(self.slack) + PATTERN_RTOL * np.abs(guess)
+        return Close(np.asarray(guess, float), slack).fault(self.got) is None
+
+
+def in_results(sheet: Sheet, trials: list[Trial]) -> Finding | None:
+    """The family that explains these trials, some of which are wrong."""
+    wrong = [trial for trial in trials if trial.fault]
+    if all(t.outcome.value is None and not t.outcome.error for t in wrong):
+        return Finding("no-return", "The function returns None. Does every path reach a return?")
+    if all(_is_list_for_array(trial) for trial in wrong):
+        return Finding("not-an-array", "It returns a list or tuple. Return one NumPy array.")
+    by_name: dict[str, list[Pair]] = {}
+    for trial in trials:
+        if not trial.outcome.error:
+            for name, close, got in trial.expected.arrays(trial.outcome.value):
+                pair = Pair(got, np.asarray(close.want), close.slack, trial)
+                by_name.setdefault(name, []).append(pair)
+    for name, pairs in by_name.items():
+        if any(pair.is_wrong for pair in pairs):
+            found = _wrong_form(name, pairs) or next(_wrong_numbers(sheet, name, pairs), None)
+            if found:
+                return found
+    return None
+
+
+def _is_list_for_array(trial: Trial) -> bool:
+    value = trial.outcome.value
+    is_list = isinstance(value, list) or describe(value) == "a list"
+    return is_list and isinstance(trial.expected, Close | Draws)
+
+
+def _wrong_form(name: str, pairs: list[Pair]) -> Finding | None:
+    wrong = [pair for pair in pairs if pair.is_wrong]
+    if not all(isinstance(pair.got, np.ndarray) for pair in wrong):
+        return None
+    if all(pair.got.shape == pair.want.shape and pair.equals(pair.want) for pair in wrong):
+        return None  # a small error in the values, which every pattern below would fit
+    if all(pair.equals(pair.want.T) for pair in wrong):
+        return Finding("transposed", f"The {name} is transposed. Which index picks the row?")
+    if all(p.got.size == p.want.size and p.equals(p.want.reshape(p.got.shape)) for p in wrong):
+        if all(pair.got.ndim > pair.want.ndim for pair in wrong):
+            says = f"The numbers are right, but the {name} has an axis too many. Where from?"
+            return Finding("extra-axis", says)
+        return Finding(
+            "axis-lost",
+            f"The numbers are right, but the {name} has lost an axis. Its shape must be the "
+            "stated one even when a size is 1, so beware of squeezing or flattening.",
+        )
+    return None
+
+
+def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Finding]:
+    if any(Shaped(pair.want.shape).fault(pair.got) for pair in pairs):
+        return
+    got = np.concatenate([pair.got.ravel() for pair in pairs]).astype(float)
+    want = np.concatenate([pair.want.ravel() for pair in pairs]).astype(float)
+    if len(np.unique(want)) < MIN_EVIDENCE or not got.any():
+        return
+
+    def explains(rule: Callable[[Pair], Any], stretch: float = 1) -> bool:
+        return all(pair.equals(rule(pair), stretch) for pair in pairs)
+
+    def strictly(rule: Callable[[Pair], Any]) -> bool:
+        return all(not Close(rule(pair), pair.slack).fault(pair.got) for pair in pairs)
+
+    yours = f"Your {name} is the right one"
+    if explains(lambda p: -p.want):
+        yield Finding("sign", f"{yours} with the opposite sign.")
+    if explains(lambda p: p.want**2, stretch=2 * np.abs(want).max()):
+        yield Finding("squared", f"{yours} squared. Is a variance taken for a deviation?")
+    if explains(lambda p: np.sqrt(np.abs(p.want)), stretch=100):
+        yield Finding("square-root", f"Your {name} is the square root of the right one.")
+    for digits in range(9):
+        if np.array_equal(got, got.round(digits)) and np.abs(got - want).max() < 10.0**-digits:
+            yield Finding("rounded", f"{yours} cut to {digits} decimals. Keep every digit.")
+    for limit, clip in ((got.min(), np.maximum), (got.max(), np.minimum)):
+        if np.count_nonzero(got != limit) >= MIN_EVIDENCE and strictly(
+            lambda p: clip(p.want, limit)  # noqa: B023
+        ):
+            yield Finding("clipped", f"{yours} clipped at {limit:.3g}, which cuts real values.")
+    factor, offset = got @ want / (want @ want), float(np.median(got - want))
+    if abs(factor - 1) > 10 * PATTERN_RTOL and explains(lambda p: factor * p.want, abs(factor)):
+        yield Finding("constant-factor", f"{yours} times {factor:.4g}. Check your constants.")
+    if strictly(lambda p: p.want + offset):
+        yield Finding("constant-offset", f"{yours} plus {offset:.4g}. What is being added?")
+    for parameter in sheet.parameters:
+        values = {id(pair): argument(sheet, pair.trial, parameter) for pair in pairs}
+        if not all(isinstance(v, float) and v > 0 for v in values.values()):
+            continue
+        for power, words in ((1, "times"), (-1, "divided by"), (2, "times the square of")):
+            if explains(lambda p: p.want * values[id(p)] ** power, 10):  # noqa: B023
+                yield Finding("argument-factor", f"{yours} {words} {parameter}.")
+        for sign, words in ((1, "plus"), (-1, "minus")):
+            if strictly(lambda p: p.want + sign * values[id(p)]):  # noqa: B023
+                yield Finding("argument-offset", f"{yours} {words} {parameter}.")
+    if all(
+        not Close(np.sort(p.want, None), np.max(p.slack)).fault(np.sort(p.got, None)) for p in pairs
+    ):
+        yield Finding(
+            "reordered", "The right numbers are in the wrong places. Keep the order given."
+        )
+
+
+def argument(sheet: Sheet, trial: Trial, parameter: str) -> Any:
+    position = sheet.parameters.index(parameter)
+    return trial.args[position] if position < len(trial.args) else sheet.defaults[parameter]
+
+
+def in_inputs(sheet: Sheet, trials: list[Trial]) -> Finding | None:
+    """The kind of input that alone separates the failing trials from the passing ones."""
+    for earlier, later in pairwise(trials):
+        a, b = earlier.outcome.value, later.outcome.value
+        fresh_then_wrong = later.fault and later.fault.kind == "values" and not earlier.fault
+        if fresh_then_wrong and isinstance(a, np.ndarray) and a.size > 1 and np.array_equal(a, b):
+            says = (
+                "A call returned the result of the call before it. Is something kept between calls?"
+            )
+            return Finding("stale-result", says)
+
+    def point_sets(trial: Trial) -> list[tuple[int, ...]]:
+        named = zip(sheet.parameters, trial.args, strict=False)
+        return [np.shape(arg) for name, arg in named if name.startswith("X")]
+
+    splits: list[tuple[Callable[[Trial], bool], Finding]] = [
+        (
+            lambda trial: any(shape[1] > 1 for shape in point_sets(trial)),
+            Finding(
+                "only-one-dimension",
+                "It is right for points with one coordinate and wrong for more. Each row is one "
+                "point: is every column used, and combined before anything else is done?",
+            ),
+        ),
+        (
+            lambda trial: len({shape[0] for shape in point_sets(trial)}) > 1,
+            Finding(
+                "only-equal-sizes",
+                "It is right only when the sets of points are equally large. Write down the "
+                "shape of each array for sets of 3 and 5 points.",
+            ),
+        ),
+    ]
+    wrong = [trial for trial in trials if trial.fault]
+    for has_feature, finding in splits:
+        exposed = [trial for trial in trials if has_feature(trial)]
+        if all(map(has_feature, wrong)) and len(wrong) == len(exposed) < len(trials):
+            return finding
+    return None

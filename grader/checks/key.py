@@ -1,0 +1,137 @@
+"""The answer key to the public examples: right outputs, and those of each known mistake.
+
+It holds numbers and explanations only. A handout gets it as a JSON file.
+"""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from grader.checks import draws, expect
+from grader.checks.expect import Expectation
+from grader.paths import PUBLIC_TESTS
+from grader.runner import kernels, wire
+from grader.runner.wire import Outcome
+from grader.tasks import Unit
+
+
+@dataclass(frozen=True)
+class Example:
+    """A public call. Its role says what it is good for.
+
+    telling: well conditioned, so that any two codings of one mistake give the same numbers.
+    edge: singular or extreme; used to name a mistake only if the telling ones cannot.
+    technique: large and unscored; watched in order to give advice.
+    """
+
+    title: str
+    args: tuple[Any, ...]
+    role: Literal["telling", "edge", "technique"] = "telling"
+    curve: np.ndarray | None = None  # an x for each entry of the (first row of the) result
+
+
+@dataclass(frozen=True)
+class Imprint:
+    """What a mistake does on one example."""
+
+    is_right: bool
+    outcome: Outcome  # its value has been through Expectation.imprint
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    says: str
+    imprints: list[Imprint]  # one per scored example
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """A call that differs from `base` in one argument, and whose right result differs too."""
+
+    parameter: str
+    base: tuple[Any, ...]
+    args: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One task's page of the key."""
+
+    parameters: list[str]
+    defaults: dict[str, Any]
+    examples: list[tuple[Example, Expectation]]
+    technique: Example | None = None
+    nudges: list[Nudge] = field(default_factory=list)
+
+
+class Key(Protocol):
+    def sheet(self, task: str) -> Sheet: ...
+
+    def mistakes(self, task: str) -> list[Mistake]: ...
+
+
+class StoredKey:
+    def __init__(self, unit: Unit) -> None:
+        self.pages = loads(self.path(unit).read_text(encoding="utf-8"))
+
+    @staticmethod
+    def path(unit: Unit) -> Path:
+        return PUBLIC_TESTS / f"{unit.name}_key.json"
+
+    @staticmethod
+    def text(unit: Unit, key: Key) -> str:
+        return dumps({t.name: [key.sheet(t.name), key.mistakes(t.name)] for t in unit.tasks})
+
+    def sheet(self, task: str) -> Sheet:
+        return self.pages[task][0]
+
+    def mistakes(self, task: str) -> list[Mistake]:
+        return self.pages[task][1]
+
+
+STORABLE = {
+    name: kind
+    for names in (vars(draws), vars(expect), vars(kernels), vars(wire), globals())
+    for name, kind in names.items()
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind)
+}
+
+
+def dumps(value: Any) -> str:
+    """JSON that keeps arrays, tuples and the key's own classes."""
+
+    def plain(item: Any) -> Any:
+        if isinstance(item, np.ndarray | np.generic):
+            return {"$": "array", "dtype": item.dtype.name, "data": item.tolist()}
+        if isinstance(item, tuple):
+            return {"$": "tuple", "data": plain(list(item))}
+        if isinstance(item, list):
+            return [plain(part) for part in item]
+        if isinstance(item, dict):
+            return {name: plain(part) for name, part in item.items()}
+        if dataclasses.is_dataclass(item):
+            fields = {f.name: getattr(item, f.name) for f in dataclasses.fields(item)}
+            return {"$": type(item).__name__, **plain(fields)}
+        return item
+
+    return json.dumps(plain(value), separators=(",", ":"))
+
+
+def loads(text: str) -> Any:
+    def revive(fields: dict[str, Any]) -> Any:
+        match fields.pop("$", None):
+            case None:
+                return fields
+            case "array":
+                return np.array(fields["data"], dtype=fields["dtype"])
+            case "tuple":
+                return tuple(fields["data"])
+            case name:
+                return STORABLE[name](**fields)
+
+    return json.loads(text, object_hook=revive)

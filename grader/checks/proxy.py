@@ -1,0 +1,85 @@
+"""The `student` that a test receives: one of the student's functions, behind the runner."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.checks.expect import Expectation, Fault, Shaped
+from grader.errors import GraderFault
+from grader.runner.connection import Stopped
+from grader.runner.submission import Submission
+from grader.runner.wire import Outcome
+from grader.tasks import Task
+
+# Given a task, its arguments and their pickle, says what the reference expects.
+Oracle = Callable[[str, tuple[Any, ...], bytes], Expectation]
+
+
+@dataclass
+class Trial:
+    args: tuple[Any, ...]
+    expected: Expectation
+    outcome: Outcome
+    fault: Fault | None
+
+
+class WrongResult(AssertionError):
+    def __init__(self, trial: Trial) -> None:
+        super().__init__(f"got {trial.fault and trial.fault.text}")
+        self.trial = trial
+
+
+@dataclass
+class Student:
+    task: Task
+    submission: Submission
+    oracle: Oracle | None = None
+    stopped: Stopped | None = None  # once set, the task makes no more calls
+    changed: set[int] = field(default_factory=set)  # positions of arguments it has altered
+
+    def __call__(self, *args: Any, shape: tuple[int, ...]) -> Any:
+        """Return the function's result, or fail unless it is finite and has this shape."""
+        return self.gives(Shaped(shape), *args)
+
+    def matches(self, *args: Any) -> Any:
+        """Fail unless the result agrees with the reference. For hidden suites only."""
+        if self.oracle is None:
+            raise GraderFault("a public test has no reference to compare with")
+        return self.gives(self.oracle(self.task.name, args, pickle.dumps(args)), *args)
+
+    def gives(self, expected: Expectation, *args: Any) -> Any:
+        """Fail unless the result meets `expected`; return the result."""
+        trial = self.attempt(expected, args)
+        if trial.fault:
+            raise WrongResult(trial)
+        return trial.outcome.value
+
+    def attempt(self, expected: Expectation, args: tuple[Any, ...]) -> Trial:
+        if self.stopped:
+            raise self.stopped
+        try:
+            outcome = self.unscored(*args)
+        except Stopped as stop:
+            self.stopped = stop
+            raise
+        self.changed.update(i for i in outcome.changed if i < len(args))
+        return Trial(args, expected, outcome, expected.judge(outcome))
+
+    def unscored(self, *args: Any, traced: bool = False) -> Outcome:
+        """A call that leaves no mark on the task. May raise Stopped."""
+        outcome = self.submission.call(
+            self.task.name, pickle.dumps(args), self.task.memory_mb, traced
+        )
+        if error := outcome.error:
+            limits = self.submission.limits
+            if error.kind == "MemoryError":
+                memory_mb = self.task.memory_mb or limits.memory_mb
+                reason = f"needed more memory than the limit of {memory_mb:g} MB"
+            elif error.kind == "OSError" and "File too large" in error.text:
+                reason = f"wrote more than the limit of {limits.file_mb:g} MB to a file"
+            else:
+                return outcome
+            self.submission.close()  # the next task should not inherit what is left behind
+            raise Stopped(reason, error.line, by_limit=True)
+        return outcome
