@@ -1,0 +1,44 @@
+"""The `gplab` command."""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Callable, Sequence
+
+from grader.errors import GraderFault, UserError
+from grader.paths import PACKAGE
+
+PARTS = ("student", "marking", "course")  # a handout has only the first
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="gplab", description="Gaussian-process exercises and their autograder."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(run: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
+        command = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        command.set_defaults(run=run)
+        return command
+
+    for part in PARTS:
+        if (PACKAGE / part / "commands.py").exists():
+            importlib.import_module(f"grader.{part}.commands").register(add)
+    args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names and code come in any script
+    try:
+        return args.run(args)
+    except UserError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except GraderFault as fault:
+        print(f"A fault of the grader, not of the student's work: {fault}", file=sys.stderr)
+        return 3
+    except OSError as error:
+        print(f"{error.strerror or error}: {error.filename or ''}".rstrip(": "), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The side that knows the answers: references, hidden suites and the catalogue of mistakes."""

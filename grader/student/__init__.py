@@ -1,0 +1,1 @@
+"""What a student uses: the scoreboard, hints, watch, submit and the lessons' figures."""

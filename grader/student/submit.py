@@ -1,0 +1,38 @@
+"""Pack the files to hand in."""
+
+import contextlib
+import json
+import zipfile
+from pathlib import Path
+
+from grader import notebooks
+from grader.checks.result import STATUS_WORDS
+from grader.student.check import check
+from grader.student.scoreboard import wrap
+from grader.tasks import Unit
+
+
+def submit(unit: Unit, work: Path) -> str:
+    result = check(unit, work)
+    archive = Path(f"{unit.assignment}.zip")
+    files = {unit.filename: work}
+    if unit.lesson.is_file():
+        files[unit.notebook] = unit.lesson
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
+        for name, file in files.items():
+            packed.write(file, name)
+    todo = [f"{STATUS_WORDS[t.status]:<11}  {t.name}" for t in result.tasks if t.status != "passed"]
+    todo += [f"{'unanswered':<11}  written question {name}" for name in _unanswered(unit.lesson)]
+    lines = [wrap(f"Wrote {archive}, with {' and '.join(files)}. Upload that file.")]
+    if not todo:
+        return "\n".join([*lines, "Every task passes its public checks."])
+    return "\n".join([*lines, "", "Still to do (then run this again):", *(f"  {t}" for t in todo)])
+
+
+def _unanswered(lesson: Path) -> list[str]:
+    with contextlib.suppress(OSError, ValueError):
+        answers = notebooks.written_answers(lesson.read_bytes())
+        cells = map(notebooks.grading, json.loads(lesson.read_bytes())["cells"])
+        marked = [c["grade_id"] for c in cells if c.get("solution") and c.get("grade")]
+        return [name for name in marked if not answers[name]]
+    return []
