@@ -15,6 +15,8 @@ from grader.runner.connection import Stopped
 def imprint_of(trial: Trial) -> Imprint:
     outcome = trial.outcome
     value = None if outcome.error else trial.expected.imprint(outcome.value)
+    if not trial.fault and not isinstance(value, dict):
+        value = None  # that it is right says it all
     return Imprint(trial.fault is None, replace(outcome, value=value, printed=""))
 
 
@@ -68,7 +70,9 @@ def _same(trial: Trial, theirs: Imprint, known: Imprint) -> bool:
     ours, other = theirs.outcome, known.outcome
     if ours.error or other.error:
         return bool(ours.error and other.error) and theirs.is_right == known.is_right
-    if isinstance(ours.value, dict):  # random draws: near the line, a verdict can go either way
+    if isinstance(ours.value, dict) and isinstance(
+        other.value, dict
+    ):  # random draws: near the line, a verdict can go either way
         return trial.expected.resembles(ours.value, other.value)
     return theirs.is_right == known.is_right and trial.expected.resembles(ours.value, other.value)
 

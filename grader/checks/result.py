@@ -1,6 +1,5 @@
 """The result record. The terminal, JSON, notebook, gradebook and reports all read this."""
 
-import dataclasses
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -91,9 +90,6 @@ class Result:
         ]
         totals = {"score": self.score, "max_score": self.max_score}
         return {"file": file, "unit": self.unit, **totals, "tasks": tasks, "notes": self.notes}
-
-    def to_dict(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Result":

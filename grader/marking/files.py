@@ -20,11 +20,13 @@ def read_regular(path: Path, limit: int) -> bytes:
         return stream.read(min(limit, path.lstat().st_size) + 1)
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
+def write_whole(path: Path, content: str | bytes, private: bool = False) -> None:
     """Replace `path` in one step, so that a kill or a full disk leaves the old file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
+        if private:
+            partial.touch(mode=0o600)
         partial.write_bytes(
             content.encode(errors="replace") if isinstance(content, str) else content
         )

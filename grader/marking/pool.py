@@ -6,7 +6,7 @@ import pickle
 import queue
 import subprocess
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 
 from grader.checks.result import Result
 from grader.errors import GraderFault
@@ -63,7 +63,7 @@ class _Worker:
 
 def score_all(
     scheme: Scheme, files: Sequence[bytes], workers: int | None = None
-) -> Iterator[Scored]:
+) -> Generator[Scored, None, None]:
     """Yield each file's position and result, in the order in which they finish."""
     scheme.require_confinement()
     jobs = iter(enumerate(files))

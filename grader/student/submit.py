@@ -30,9 +30,9 @@ def submit(unit: Unit, work: Path) -> str:
 
 
 def _unanswered(lesson: Path) -> list[str]:
-    with contextlib.suppress(OSError, ValueError):
-        answers = notebooks.written_answers(lesson.read_bytes())
-        cells = map(notebooks.grading, json.loads(lesson.read_bytes())["cells"])
-        marked = [c["grade_id"] for c in cells if c.get("solution") and c.get("grade")]
-        return [name for name in marked if not answers[name]]
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        cells = json.loads(lesson.read_bytes())["cells"]
+        answers = notebooks.written_answers(lesson.read_bytes(), cells)
+        marked = [notebooks.grading(c)["grade_id"] for c in cells if notebooks.is_written(c)]
+        return [name for name in marked if not answers.get(name)]
     return []

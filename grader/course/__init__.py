@@ -1,0 +1,1 @@
+"""Run a course through nbgrader: release, collect, grade, feedback, report and export."""
