@@ -1,0 +1,71 @@
+"""Building blocks for the project's tests. None reads exercise.py, which a learner may edit."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from grader.marking.catalogue import specimens
+from grader.marking.stubs import reference_text, stub_text
+from grader.notebooks import is_written
+from grader.runner import confine
+from grader.tasks import find_unit
+
+ROOT = Path(__file__).resolve().parents[2]
+BASICS = find_unit("basics")
+TASKS = [task.name for task in BASICS.tasks]
+RIGHT, STUBS = reference_text(BASICS), stub_text(BASICS)
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
+
+needs_confinement = pytest.mark.skipif(
+    bool(confine.unavailable()) and not os.environ.get("CI"), reason="needs Landlock and seccomp"
+)
+
+
+def with_mistake(task, mistake):
+    """A whole file that is right but for one mistake of the catalogue."""
+    return f"{RIGHT}\n\n{next(case.code for case in specimens(task) if case.id == mistake)}"
+
+
+def run(module, *args, status=0, **options):
+    """Run `python -m module` as a user would, and return the finished process."""
+    options = {"env": ENVIRONMENT, "timeout": 240} | options
+    command = [sys.executable, "-m", module, *map(str, args)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def answered(course, *answers):
+    """The released notebook, with its written questions answered in order."""
+    notebook = json.loads((course / "release/gp-basics/basics.ipynb").read_bytes())
+    for cell, text in zip(filter(is_written, notebook["cells"]), answers, strict=False):
+        cell["source"] = text
+    return notebook
+
+
+def hand_in(course, student, code=RIGHT, notebook=None, timestamp=None):
+    folder = course / "submitted" / student / "gp-basics"
+    folder.mkdir(parents=True, exist_ok=True)
+    if isinstance(notebook, dict):
+        notebook = json.dumps(notebook)
+    files = {"exercise.py": code, "basics.ipynb": notebook, "timestamp.txt": timestamp}
+    for name, content in files.items():
+        if content is not None:
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def configure(course, text):
+    (course / "gplab.toml").write_text(text, encoding="utf-8")
+
+
+def gradebook(course):
+    from nbgrader.api import Gradebook
+
+    return Gradebook(f"sqlite:///{course / 'gradebook.db'}", "course")
