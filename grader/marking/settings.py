@@ -72,6 +72,7 @@ class Settings:
     deadlines: dict[str, datetime] = field(default_factory=dict)  # naive UTC, as nbgrader keeps
     late: LatePolicy | None = None
     extensions: dict[str, dict[str, timedelta]] = field(default_factory=dict)  # unit, student
+    timezone: ZoneInfo | None = None
 
     def task_points(self, unit: Unit) -> dict[str, float]:
         """A unit's total is shared among those of its tasks without points of their own."""
@@ -153,6 +154,7 @@ def parse(text: str) -> Settings:
         {unit: _moment(deadline, unit, zone) for unit in deadline.values},
         LatePolicy(**{key: late.number(key) for key in late.values}) if late.values else None,
         {unit: _durations(extensions.table(unit, None)) for unit in extensions.values},
+        zone,
     )
     for unit in units().values():
         settings.task_points(unit)
