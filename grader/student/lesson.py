@@ -1,9 +1,12 @@
 """What a lesson notebook calls: checks, figures and sliders on the student's own functions."""
 
 import contextlib
+import copy
+import dataclasses
 import os
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,18 +14,20 @@ import numpy as np
 
 from grader.runner.child import describe
 from grader.student import scoreboard
-from grader.student.figures import STYLE, Data, Figure, figures_of, target
-from grader.student.work import NotReady, Work
+from grader.student.figures import GREY, STYLE, Data, Figure, figures_of, target
+from grader.student.work import NotReady, Work, quietly
 from grader.tasks import find_unit
 
 SAME_FIGURE_RTOL = 0.02  # less than an eye can see, more than any allowed jitter moves
 SIDE_BY_SIDE_INCHES = 6  # wider figures are stacked
+YOURS, TARGET, LIKE_TARGET = "Yours", "Target", "Yours, which looks like the target"
 
 
 class Lesson:
     def __init__(self, unit: str) -> None:
         self.unit = find_unit(unit)
         self.yours = Work(self.unit)
+        plt.close(plt.figure())  # start the notebook's backend before a student's file can
         plt.rcParams.update(STYLE)
 
     def check(self, task: str) -> None:
@@ -30,16 +35,12 @@ class Lesson:
         stage = os.environ.get("NBGRADER_EXECUTION")
         if stage == "autograde":
             raise RuntimeError("gplab grades this unit, but nbgrader_config.py does not load it.")
-        result = self.yours.version(self.unit).result.task(task)
-        lines = [
-            scoreboard.task_line(result),
-            *scoreboard.detail(result),
-            *scoreboard.advice(result),
-        ]
-        if result.status == "not_started":
-            lines.append(f"  Write it in {self.unit.filename}, save, and run this cell again.")
+        try:
+            passed, lines = self._report(task)
+        except NotReady as pointer:
+            passed, lines = False, [str(pointer)]
         # Validate counts a cell as failed if it writes to stderr. An exception would stop Run All.
-        fails_validation = stage == "validate" and result.status != "passed"
+        fails_validation = stage == "validate" and not passed
         print("\n".join(lines), file=sys.stderr if fails_validation else sys.stdout)
 
     @contextlib.contextmanager
@@ -49,7 +50,7 @@ class Lesson:
             yield self.yours
         except NotReady as pointer:
             print(pointer)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raised = describe(error)
             where = f" at line {raised.line} of your file" if raised.line else ""
             print(f"That raised {raised.kind}{where}: {raised.text}")
@@ -59,14 +60,16 @@ class Lesson:
         figure = figures_of(self.unit)[name]
         settings = figure.defaults | settings
         panels: dict[str, Data] = {}
-        with self.trying() as yours, np.errstate(all="ignore"):
-            panels["Yours"] = figure.compute(yours, **settings)
+        with self.trying() as yours, quietly():
+            panels[YOURS] = figure.compute(_OnCopies(yours), **settings)
         wanted = None
         if figure.needs:
             with contextlib.suppress(np.linalg.LinAlgError, ValueError):  # broken on purpose
                 wanted = target(self.unit, name, settings)
-        if wanted and not (panels and self._agrees(figure, panels["Yours"], wanted)):
-            panels["Target"] = wanted
+        if wanted and panels and self._agrees(figure, panels[YOURS], wanted):
+            panels = {YOURS if figure.random else LIKE_TARGET: panels[YOURS]}
+        elif wanted:
+            panels[TARGET] = wanted
         if panels:
             self._draw(figure, panels)
 
@@ -90,6 +93,23 @@ class Lesson:
         output = widgets.interactive_output(lambda **chosen: self.show(name, **chosen), sliders)
         display(widgets.VBox([*sliders.values(), output]))
 
+    def _report(self, task: str) -> tuple[bool, list[str]]:
+        whole = self.yours.version(self.unit).result
+        result = whole.task(task)
+        # An import would go on using the file as it was before the next edit.
+        imported = f"from {self.unit.module} import {task}"
+        paste = result.paste.replace(imported, f"{task} = lesson.yours.{task}")
+        lines = [scoreboard.task_line(result)]
+        if result.status == "not_started":
+            lines.append(f"  Write it in {self.unit.filename}, save, and run this cell again.")
+        elif result.status == "passed":
+            lines += scoreboard.advice(result)
+        else:
+            notes = [note for note in whole.notes if note not in result.detail.values()]
+            lines += scoreboard.detail(dataclasses.replace(result, paste=paste))
+            lines += ["", *map(scoreboard.wrap, notes), f"For a nudge: make hint TASK={task}"]
+        return result.status == "passed", lines
+
     def _agrees(self, figure: Figure, yours: Data, wanted: Data) -> bool:
         if figure.random:
             tasks = self.yours.version(self.unit).result.tasks
@@ -102,19 +122,49 @@ class Lesson:
         canvas = plt.figure(figsize=(width * columns, height * rows), layout="constrained")
         parts = canvas.subfigures(rows, columns, squeeze=False).ravel()
         for part, (title, data) in zip(parts, panels.items(), strict=True):
-            if "Target" in panels:
+            if figure.needs:
                 part.suptitle(title, fontweight="bold")
-            try:
+            if title == TARGET or not figure.needs:
                 figure.draw(part, data)
-            except (ValueError, TypeError, IndexError) as error:
-                if title == "Target" or not figure.needs:
-                    raise
+            elif error := _drawing_error(figure, part, data):
                 print(f"Your numbers cannot be drawn ({error}). Check their shapes.")
+                part.clear()
+                part.text(0.5, 0.5, "Yours cannot be drawn", ha="center", color=GREY)
         plt.show()
 
 
+class _OnCopies:
+    """The student's functions, unable to spoil a figure's data by changing an argument."""
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+
+    def __getattr__(self, task: str) -> Callable[..., Any]:
+        function = getattr(self._work, task)
+
+        def on_copies(*args: Any, **options: Any) -> Any:
+            copies = (arg if callable(arg) else copy.copy(arg) for arg in args)
+            return function(*copies, **options)
+
+        setattr(self, task, on_copies)  # a kernel may be looked up once per pair of points
+        return on_copies
+
+
+def _drawing_error(figure: Figure, part: Any, data: Data) -> Exception | None:
+    """A wrong function can return anything at all."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            figure.draw(part, data)
+    except Exception as error:
+        return error
+    return None
+
+
 def _close(yours: Any, wanted: Any) -> bool:
-    yours, wanted = np.asarray(yours), np.asarray(wanted)
+    try:
+        yours, wanted = np.asarray(yours), np.asarray(wanted)
+    except ValueError:  # rows of different lengths
+        return False
     if yours.shape != wanted.shape or yours.dtype.kind not in "fiub":
         return np.array_equal(yours, wanted)
     scale = np.abs(wanted[np.isfinite(wanted)].astype(float)).max(initial=0)

@@ -3,10 +3,17 @@
 import contextlib
 import io
 import sys
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 from unittest import mock
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
 
 from grader.checks import inspection
 from grader.checks.result import Result
@@ -17,6 +24,7 @@ from grader.runner.launch import PlainLauncher
 from grader.runner.limits import Limits
 from grader.runner.submission import Submission
 from grader.student.check import check, read_work
+from grader.student.terms import course_terms
 from grader.tasks import Unit, find_unit
 
 
@@ -29,42 +37,70 @@ class Version:
 
     def __init__(self, unit: Unit, file: Path, data: bytes) -> None:
         self.unit, self.file, self.data = unit, file, data
-        self._result: Result | None = None
-        self._module: ModuleType | None = None
 
-    @property
+    @cached_property
     def result(self) -> Result:
-        self._result = self._result or check(self.unit, self.file)
-        return self._result
+        return check(self.unit, self.file)
+
+    @cached_property
+    def _program(self) -> source.Program:
+        return source.parse(self.data, [task.name for task in self.unit.tasks])
+
+    @cached_property
+    def _module(self) -> ModuleType:
+        return _load(self._program)
 
     def function(self, task: str) -> Any:
         where = f"{task} in {self.file.name}"
         try:
-            program = source.parse(self.data, [row.name for row in self.unit.tasks])
-            if inspection.is_unwritten(program, task):
+            if inspection.is_unwritten(self._program, task):
                 raise NotReady(f"Write {where}, save, and run this cell again.")
-            self._module = self._module or _load(program)
+            function = getattr(self._module, task, None)
         except (source.Unreadable, Stopped) as problem:
-            raise NotReady(f"{self.file.name} does not load. {problem}") from None
-        if not callable(function := getattr(self._module, task, None)):
+            why = problem.reason if isinstance(problem, Stopped) else problem
+            raise NotReady(f"{self.file.name} does not load: {why}") from None
+        if not callable(function):
             raise NotReady(f"{where} is missing or has a syntax error.")
         return function
 
 
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Keep a student's printing, plots, warnings and settings out of the notebook."""
+    open_figures = set(plt.get_fignums())
+    try:
+        with (
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()),
+            mock.patch.object(plt, "show"),
+            mock.patch.object(matplotlib, "use"),  # another backend would hide every figure
+            plt.rc_context(),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+        ):
+            yield
+    finally:
+        for number in set(plt.get_fignums()) - open_figures:
+            plt.close(number)
+
+
+def _no_input(prompt: str = "") -> NoReturn:
+    """As in a check. A real prompt would hold up Run All."""
+    raise EOFError("your code asks for input, and there is nobody to answer")
+
+
 def _load(program: source.Program) -> ModuleType:
     """Run here only the top-level code that a child has shown to be harmless."""
-    import matplotlib.pyplot as plt
-
-    with contextlib.closing(Submission(program, PlainLauncher(), Limits(), seed=0)) as trial:
-        statements = trial.runnable()
+    with contextlib.closing(PlainLauncher()) as launcher:
+        limits = course_terms().get("limits", Limits())
+        with contextlib.closing(Submission(program, launcher, limits, seed=0)) as trial:
+            statements = trial.runnable()
     module = sys.modules["submission"] = ModuleType("submission")
-    open_figures = set(plt.get_fignums())
-    with contextlib.redirect_stdout(io.StringIO()), mock.patch.object(plt, "show"):
+    vars(module)["input"] = _no_input
+    with quietly():
         for statement in statements:
             with contextlib.suppress(Exception):
                 exec(statement.code, vars(module))
-    for number in set(plt.get_fignums()) - open_figures:
-        plt.close(number)
     return module
 
 
@@ -79,6 +115,8 @@ class Work:
         here = self._unit.file.parent
         places = [unit.file, here.parent / unit.assignment / unit.filename]
         file = next((place for place in places if place.is_file()), None)
+        if file is None and unit is self._unit:
+            raise NotReady(f"There is no {unit.file}. Put your file back there.")
         if file is None:
             raise NotReady(
                 f"This needs your {unit.filename} from unit {unit.name}. Copy it next to this "
