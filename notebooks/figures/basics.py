@@ -27,7 +27,7 @@ def _points(x: Any) -> np.ndarray:
     return np.array(x, dtype=float)[:, None]
 
 
-def _grid() -> np.ndarray:
+def grid() -> np.ndarray:
     return np.linspace(0, 12, 241)
 
 
@@ -137,14 +137,14 @@ def _factor(kernel_fn: Any, noise_var: float) -> np.ndarray:
 
 def uncertainty(f: Any, noise_var: float) -> Data:
     L = _factor(Smooth(), noise_var)
-    var = f.gp_predict_variance(_points(X_MEASURED), _points(_grid()), Smooth(), L, noise_var)
+    var = f.gp_predict_variance(_points(X_MEASURED), _points(grid()), Smooth(), L, noise_var)
     return {"var": var, "noise_var": noise_var}
 
 
 def draw_uncertainty(part: Any, data: Data) -> None:
     axes, noise_var = part.subplots(), float(data["noise_var"])
-    axes.plot(_grid(), data["var"], color=BLUE, label="latent f")
-    axes.plot(_grid(), data["var"] + noise_var, "--", color=ORANGE, label="a new observation")
+    axes.plot(grid(), data["var"], color=BLUE, label="latent f")
+    axes.plot(grid(), data["var"] + noise_var, "--", color=ORANGE, label="a new observation")
     axes.axhline(noise_var, color=GREY, lw=0.8, ls=":", label="noise_var")
     axes.plot(X_MEASURED, np.zeros(len(X_MEASURED)), "^", color="black", ms=5, label="inputs")
     axes.set(xlabel="x", ylabel="variance", xlim=(0, 12))
@@ -157,14 +157,14 @@ def posterior(f: Any, lengthscale: float, variance: float, noise_var: float) -> 
     def kernel_fn(A: np.ndarray, B: np.ndarray) -> np.ndarray:
         return rbf(A, B, lengthscale, variance)
 
-    X, X_test = _points(X_MEASURED), _points(_grid())
+    X, X_test = _points(X_MEASURED), _points(grid())
     mean = f.gp_predict_mean(X, np.array(Y_MEASURED), X_test, kernel_fn, noise_var)
     var = f.gp_predict_variance(X, X_test, kernel_fn, _factor(kernel_fn, noise_var), noise_var)
     return {"mean": mean, "var": var, "settings": [lengthscale, variance, noise_var]}
 
 
 def draw_posterior(part: Any, data: Data) -> None:
-    axes, x, mean = part.subplots(), _grid(), data["mean"]
+    axes, x, mean = part.subplots(), grid(), data["mean"]
     lengthscale, variance, noise_var = data["settings"]
     # A variance that is negative by rounding counts as 0. A truly negative one leaves a hole.
     var = np.where(data["var"] > -1e-6, np.maximum(data["var"], 0), np.nan)
@@ -183,7 +183,7 @@ def draw_posterior(part: Any, data: Data) -> None:
 
 
 def prior(f: Any, lengthscale: float, variance: float) -> Data:
-    draws = f.sample_gp_prior(_points(_grid()), Smooth(lengthscale, variance), len(COLOURS))
+    draws = f.sample_gp_prior(_points(grid()), Smooth(lengthscale, variance), len(COLOURS))
     return {"draws": draws, "settings": [lengthscale, variance]}
 
 
@@ -192,7 +192,7 @@ def draw_prior(part: Any, data: Data) -> None:
     edge = Z95 * np.sqrt(variance)
     axes.axhspan(-edge, edge, color=GREY, alpha=0.12, lw=0, label="95% at each x, latent f")
     axes.set_prop_cycle(color=COLOURS)
-    axes.plot(_grid(), np.transpose(data["draws"]), lw=1.2)
+    axes.plot(grid(), np.transpose(data["draws"]), lw=1.2)
     axes.set(xlabel="x", ylabel="f(x)", xlim=(0, 12), ylim=(-6, 6))
     axes.set_title(f"Prior draws: lengthscale {lengthscale:g}, variance {variance:g}")
     axes.legend(loc="upper right")
