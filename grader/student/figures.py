@@ -1,5 +1,6 @@
 """A lesson's figures, and their targets: the numbers that right answers give."""
 
+import inspect
 import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -49,8 +50,16 @@ def figures_of(unit: Unit) -> dict[str, Figure]:
 
 
 class _References:
+    """The solutions, with seeded samplers so that every release stores the same targets."""
+
+    def __init__(self) -> None:
+        self._seeds = itertools.count()
+
     def __getattr__(self, task: str) -> Any:
-        return getattr(pack_module(SOLUTIONS / f"{find_unit(task=task).name}.py"), task)
+        function = getattr(pack_module(SOLUTIONS / f"{find_unit(task=task).name}.py"), task)
+        if "random_state" not in inspect.signature(function).parameters:
+            return function
+        return lambda *args, **options: function(*args, random_state=next(self._seeds), **options)
 
 
 def targets_file(unit: Unit) -> Path:

@@ -99,10 +99,10 @@ def draw_kernel(part: Any, data: Data) -> None:
     curve, matrix = part.subplots(1, 2)
     lengthscale, variance = float(data["lengthscale"]), float(data["variance"])
     curve.plot(data["x"], data["row"], color=BLUE)
-    curve.plot(lengthscale, 0.6065 * variance, "o", color=ORANGE, label="61% at one\nlengthscale")
+    curve.plot(lengthscale, 0.6065 * variance, "o", color=ORANGE, label="61% at one lengthscale")
     curve.set(xlabel="x", ylabel="k(0, x)", xlim=(-5, 5), title="Covariance with f(0)")
-    curve.set_ylim(0, 1.35 * max(variance, 1))
-    curve.legend(loc="upper left", handletextpad=0, borderaxespad=0)
+    curve.set_ylim(0, 1.1 * max(variance, 1))
+    part.legend(loc="outside lower left")
     image = matrix.imshow(data["K"], cmap="Blues", vmin=0, vmax=variance, extent=(0, 5, 5, 0))
     matrix.set(xlabel="x'", ylabel="x", title="K for 21 inputs")
     part.colorbar(image, ax=matrix, shrink=0.6, label="k(x, x')")
@@ -126,7 +126,7 @@ def draw_two_points(part: Any, data: Data) -> None:
     axes.plot([0, 1], [1, 2], "o", color="black", ms=4, label="measurements")
     axes.plot(0.5, 1.5, "x", color="black", ms=5, label="their average")
     axes.set(xlabel="x", ylabel="f(x)")
-    axes.legend(loc="upper left")
+    part.legend(loc="outside lower center", ncols=3)
 
 
 def _factor(kernel_fn: Any, noise_var: float) -> np.ndarray:
@@ -160,15 +160,16 @@ def posterior(f: Any, lengthscale: float, variance: float, noise_var: float) -> 
     X, X_test = _points(X_MEASURED), _points(grid())
     mean = f.gp_predict_mean(X, np.array(Y_MEASURED), X_test, kernel_fn, noise_var)
     var = f.gp_predict_variance(X, X_test, kernel_fn, _factor(kernel_fn, noise_var), noise_var)
-    return {"mean": mean, "var": var, "settings": [lengthscale, variance, noise_var]}
+    # A variance that is negative by rounding counts as 0. A truly negative one leaves a hole.
+    deviation = np.sqrt(np.where(var > -1e-6, np.maximum(var, 0), np.nan))
+    return {"mean": mean, "deviation": deviation, "settings": [lengthscale, variance, noise_var]}
 
 
 def draw_posterior(part: Any, data: Data) -> None:
     axes, x, mean = part.subplots(), grid(), data["mean"]
     lengthscale, variance, noise_var = data["settings"]
-    # A variance that is negative by rounding counts as 0. A truly negative one leaves a hole.
-    var = np.where(data["var"] > -1e-6, np.maximum(data["var"], 0), np.nan)
-    latent, observed = Z95 * np.sqrt(var), Z95 * np.sqrt(var + noise_var)
+    latent = Z95 * data["deviation"]
+    observed = Z95 * np.sqrt(data["deviation"] ** 2 + noise_var)
     axes.plot(x, mean, color=BLUE, label="mean")
     axes.plot(x, hidden_function(x), "--", color=ORANGE, lw=1, label="true f")
     band = {"color": BLUE, "alpha": 0.2, "lw": 0}
@@ -176,7 +177,7 @@ def draw_posterior(part: Any, data: Data) -> None:
     axes.plot(x, mean + observed, color=BLUE, lw=0.5, label="95%, new observation")
     axes.plot(x, mean - observed, color=BLUE, lw=0.5)
     _draw_measurements(axes)
-    reach = max(3, 2.2 * np.sqrt(variance + noise_var))
+    reach = max(3, 2.2 * np.sqrt(variance + noise_var), 1.1 * np.abs(mean).max())
     axes.set_ylim(-reach, reach)
     axes.set_title(f"lengthscale {lengthscale:g}, variance {variance:g}, noise_var {noise_var:g}")
     part.legend(loc="outside lower center", ncols=3)
@@ -208,8 +209,8 @@ FIGURES = {
         size=(6.4, 3.0),
     ),
     "many_values": Figure(many_values, draw_many_values, size=(8.0, 2.6)),
-    "kernel": Figure(kernel, draw_kernel, ["rbf_kernel_manual"], KERNEL_SLIDERS, size=(5.6, 2.8)),
-    "two_points": Figure(two_points, draw_two_points, ["gp_predict_mean"]),
+    "kernel": Figure(kernel, draw_kernel, ["rbf_kernel_manual"], KERNEL_SLIDERS, size=(5.6, 3.0)),
+    "two_points": Figure(two_points, draw_two_points, ["gp_predict_mean"], size=(5.2, 3.6)),
     "uncertainty": Figure(
         uncertainty, draw_uncertainty, ["gp_predict_variance"], {"noise_var": NOISE_VARS}
     ),

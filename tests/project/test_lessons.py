@@ -7,6 +7,7 @@ import shutil
 from dataclasses import dataclass, field
 
 import nbformat
+import numpy as np
 import pytest
 from jupyter_client.manager import start_new_kernel
 
@@ -14,7 +15,7 @@ from grader import notebooks
 from grader.marking.stubs import reference_text, stub_text
 from grader.paths import PACK, SOLUTIONS
 from grader.runner.limits import Limits
-from grader.student.figures import figures_of
+from grader.student.figures import figures_of, target
 from grader.student.terms import TERMS, terms_text
 from grader.tasks import find_unit, units
 
@@ -150,10 +151,6 @@ def all_with(status, unit):
     return {task.name: f"{status:<11}" for task in unit.tasks}
 
 
-def reference_then(extra):
-    return f"{reference_text(BASICS)}\n{extra}"
-
-
 @every_unit
 def test_a_lesson_is_valid_and_has_no_outputs(unit):
     nbformat.validate(nbformat.read(unit.lesson, as_version=4))
@@ -219,6 +216,12 @@ def test_run_all_on_solutions_has_no_complaint(lab, unit):
     assert not any("Target" in panels for panels in shown.figures)
     assert not re.search(COMPLAINTS, shown.stdout)
     assert not shown.stderr
+
+
+def test_a_random_figure_has_the_same_target_each_time():
+    settings = figures_of(BASICS)["prior"].defaults
+    first, second = (target(BASICS, "prior", settings)["draws"] for _ in range(2))
+    assert np.array_equal(first, second)
 
 
 def test_an_edit_shows_without_a_restart(lab):
@@ -293,6 +296,18 @@ def test_a_wrong_hanging_and_prompting_file_does_not_stop_run_all(lab, short_lim
     assert "That raised SystemExit at line 21" in lab.run(leaving).stdout
 
 
+def test_a_function_that_changes_its_argument_cannot_spoil_a_figures_data(lab):
+    lab.open_basics("def rbf_kernel_manual(X1, X2, *_):\n    X1 += 1\n    return X1")
+    shown = lab.run(
+        "from grader.student.figures import Figure, figures_of",
+        "X = np.zeros((1, 1))",
+        "spoilt = Figure(lambda f: {'K': f.rbf_kernel_manual(X, X)}, lambda _, data: print(data))",
+        "figures_of(lesson.unit)['spoilt'] = spoilt",
+        "lesson.show('spoilt'); print(X); del figures_of(lesson.unit)['spoilt']",
+    )
+    assert shown.stdout == "{'K': array([[1.]])}\n[[0.]]\n"
+
+
 def test_a_missing_file_does_not_stop_a_check(lab):
     lab.open_basics("")
     (lab.root / BASICS.path).unlink()
@@ -300,7 +315,7 @@ def test_a_missing_file_does_not_stop_a_check(lab):
 
 
 def test_validate_is_told_of_exactly_the_tasks_that_fail(lab):
-    lab.open_basics(reference_then("def gp_predict_mean(*args):\n    return 0"))
+    lab.open_basics(reference_text(BASICS) + "def gp_predict_mean(*args):\n    return 0")
     lab.run("import os; os.environ['NBGRADER_EXECUTION'] = 'validate'")
     try:
         failing = [t.name for t in BASICS.tasks if lab.run(f"lesson.check({t.name!r})").stderr]

@@ -115,7 +115,7 @@ def test_a_short_lengthscale_gives_a_wide_band_and_a_long_one_misses_the_truth()
         unit = find_unit("basics")
         settings = figures_of(unit)["posterior"].defaults | {"lengthscale": lengthscale}
         data = target(unit, "posterior", settings)
-        half_width = lesson.Z95 * np.sqrt(data["var"])
+        half_width = lesson.Z95 * data["deviation"]
         errors = data["mean"] - lesson.hidden_function(lesson.grid())
         return np.median(half_width), np.mean(abs(errors) < half_width)
 
