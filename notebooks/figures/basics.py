@@ -143,8 +143,9 @@ def uncertainty(f: Any, noise_var: float) -> Data:
 
 def draw_uncertainty(part: Any, data: Data) -> None:
     axes, noise_var = part.subplots(), float(data["noise_var"])
-    axes.plot(grid(), data["var"], color=BLUE, label="latent f")
-    axes.plot(grid(), data["var"] + noise_var, "--", color=ORANGE, label="a new observation")
+    var = np.reshape(data["var"], len(grid()))  # refuse a matrix: it would be hundreds of curves
+    axes.plot(grid(), var, color=BLUE, label="latent f")
+    axes.plot(grid(), var + noise_var, "--", color=ORANGE, label="a new observation")
     axes.axhline(noise_var, color=GREY, lw=0.8, ls=":", label="noise_var")
     axes.plot(X_MEASURED, np.zeros(len(X_MEASURED)), "^", color="black", ms=5, label="inputs")
     axes.set(xlabel="x", ylabel="variance", xlim=(0, 12))
