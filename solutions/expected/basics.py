@@ -114,6 +114,16 @@ def examples_gp_predict_mean() -> Iterator[Example]:
         "edge",
     )
     yield Example("repeated training points", (REPEATED, np.arange(7.0), OTHERS, TALL, 0.2), "edge")
+    yield Example(
+        "nearly equal training points, noise_var 0.0002",
+        (rows(0, 0.01, 1), y3, OTHERS, TALL, 2e-4),
+        "edge",
+    )
+    yield Example(
+        "45 points, noise_var 0.01",
+        (grid(0, 22, 45), np.arange(45.0) % 7, HALF, TALL, 0.01),
+        "edge",
+    )
     yield Example("targets near 0.0001", (LINE, y3 / 1e4, OTHERS, SLOPED, 0.1), "edge")
     yield Example("targets near 10,000", (LINE, y3 * 1e4, OTHERS, TALL, 0.1), "edge")
     yield Example(
@@ -174,6 +184,7 @@ def examples_gp_predict_variance() -> Iterator[Example]:
         call(LINE, rows(0, 0.01, 2), Polynomial(), 0.1),
         "edge",
     )
+    yield Example("141 test points", call(TWO, grid(-7, 7, 141), TALL, 0.1), "edge")
     yield Example("a kernel with k(x, x) = 90", call(LINE, OTHERS, Smooth(0.8, 90.0), 0.1), "edge")
     yield Example(
         "8 points, 260 test points", call(grid(0, 3, 8), grid(0, 2, 260), RBF, 0.1), "technique"
@@ -199,4 +210,5 @@ def examples_sample_gp_prior() -> Iterator[Example]:
     yield Example("3 points in the plane, 1 draw", (PLANE, SLOPED, 1))
     yield Example("repeated points, 200 draws", (rows(1, 0, 1, 1, 0), TALL, 200), "edge")
     yield Example("a dense grid of 30 points, 30 draws", (grid(0, 2, 30), TALL, 30), "edge")
+    yield Example("30 points far apart, 10 draws", (grid(0, 58, 30), TALL, 10), "edge")
     yield Example("30 points, 2 draws", (grid(0, 30, 30), RBF, 2), "technique")

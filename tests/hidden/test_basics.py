@@ -116,8 +116,9 @@ def test_mean_kernels(student, rng):
 
 @criterion(MEAN, "single points, repeated points, large sets and scales")
 def test_mean_edges(student, rng):
-    for n, m, d in [*SIZES_OF_ONE, (2, 1100, 1), (110, 2, 1)]:
+    for n, m, d in [*SIZES_OF_ONE, (2, 1100, 1)]:
         student.matches(*regression(rng, n, m, d), varying(rng), 0.2)
+    student.matches(*regression(rng, 110, 3, 1), Smooth(0.1, 3.0, 2.0), 0.01)  # of high rank
     X = with_repeats(rng, points(rng, 3, 2), 2)
     for scale in (1e-6, 1e6):
         student.matches(X, scale * targets(rng, len(X)), X, varying(rng), 0.3)
@@ -165,8 +166,9 @@ def test_variance_extremes(student, rng):
 
 @criterion(VARIANCE, "single points and large sets")
 def test_variance_edges(student, rng):
-    for n, m, d in [*SIZES_OF_ONE, (2, 270, 1), (110, 2, 1)]:
+    for n, m, d in [*SIZES_OF_ONE, (2, 270, 1)]:
         student.matches(*conditioned(points(rng, n, d), points(rng, m, d), varying(rng), 0.2))
+    student.matches(*conditioned(points(rng, 110, 1), points(rng, 3, 1), Smooth(0.1, 3.0), 0.01))
 
 
 @criterion(VARIANCE, "one call after another")
@@ -215,6 +217,7 @@ def test_draws_are_gaussian(student, rng):
 @criterion(PRIOR, "dense grids and repeated points", 2)
 def test_draws_where_the_covariance_is_singular(student, rng):
     student.matches(grid(0, number(rng, 2, 3), 110), Smooth(1.0, number(rng, 2, 4)), 4)
+    student.matches(grid(0, 60, 70), Smooth(0.8, 2.0), 10)  # of full rank: nothing may be dropped
     student.matches(with_repeats(rng, spread_out(rng, 2, 2), 2), varying(rng), 200)
     student.matches(grid(-1, 1, 5), Polynomial(number(rng, 1, 2)), 200)
 
