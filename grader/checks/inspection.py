@@ -44,7 +44,8 @@ def is_unwritten(program: Program, task: str) -> bool:
 
 
 def why_missing(program: Program, task: str, skipped: list[Skipped], tasks: list[str]) -> str:
-    if cause := next((block for block in skipped if task in block.binds), None):
+    mangled = [b for b in skipped if b.span and task in program.line_text(b.span[0])]
+    if cause := next((block for block in skipped if task in block.binds or block in mangled), None):
         return f"{task} is not defined, because line {cause.line} {cause.reason}."
     if node := program.definition(task):
         return f"Line {node.lineno} does not leave {task} as a function that can be called."

@@ -1,5 +1,6 @@
 """Shut a child in: Landlock decides which files it sees, seccomp which calls it makes."""
 
+import ctypes
 import errno
 import importlib.util
 import os
@@ -28,6 +29,11 @@ CLONE_THREAD = 0x10000
 HARMLESS_FCNTL = range(5)  # F_DUPFD to F_SETFL; F_SETOWN would let it aim SIGIO at a process
 F_DUPFD_CLOEXEC = 1030
 HARMLESS_IOCTL = (0x5450, 0x5451)  # FIONCLEX, FIOCLEX
+PR_SET_SECCOMP, SECCOMP_MODE_FILTER, BPF_INSTRUCTION_BYTES = 22, 2, 8
+
+
+class _FilterProgram(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))
 
 
 def unavailable() -> str | None:
@@ -67,12 +73,10 @@ class Confinement:
             (Path(sysconfig.get_path("stdlib")), access.READ_DIR),
             (Path(os.devnull), access.READ_FILE | access.WRITE_FILE),
         ]
-        self.filter = _compile_filter(can_truncate=bool(self.handled & access.TRUNCATE))
+        self.filter = compile_filter(can_truncate=bool(self.handled & access.TRUNCATE))
         self.paths = [(str(path), int(allowed)) for path, allowed in rules]
 
     def apply(self, scratch: str) -> None:
-        import ctypes
-
         import py_landlock as landlock
         from py_landlock.prctl import set_no_new_privs
 
@@ -85,15 +89,18 @@ class Confinement:
         landlock.restrict_self(ruleset, None)
         os.close(ruleset)
 
-        # pyseccomp would compile the filter again for every child, so load its bytes directly.
-        class Program(ctypes.Structure):
-            _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))
+        load_filter(self.filter)
 
-        pr_set_seccomp, mode_filter, instruction_bytes = 22, 2, 8
-        program = Program(len(self.filter) // instruction_bytes, self.filter)
-        libc = ctypes.CDLL(None, use_errno=True)
-        if libc.prctl(pr_set_seccomp, ctypes.c_ulong(mode_filter), ctypes.byref(program)):
-            raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
+
+def load_filter(code: bytes) -> None:
+    """pyseccomp would compile the filter again for every child, so its bytes are loaded here."""
+    from py_landlock.prctl import set_no_new_privs
+
+    set_no_new_privs()
+    program = _FilterProgram(len(code) // BPF_INSTRUCTION_BYTES, code)
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), ctypes.byref(program)):
+        raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
 
 
 def _readable() -> Iterator[Path]:
@@ -125,7 +132,7 @@ def _around(path: Path, secret: list[Path]) -> Iterator[Path]:
             yield from _around(entry, secret)
 
 
-def _compile_filter(can_truncate: bool) -> bytes:
+def compile_filter(can_truncate: bool) -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))

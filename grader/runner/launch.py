@@ -8,7 +8,6 @@ import json
 import os
 import shutil
 import signal
-import site
 import socket
 import subprocess
 import sys
@@ -22,7 +21,8 @@ from grader.paths import PACKAGE
 
 # What Python and BLAS need to start. Nothing else of the environment reaches a child.
 KEPT_VARIABLES = (
-    "HOME", "USERPROFILE", "SYSTEMROOT", "PATH", "TMPDIR", "TEMP", "LD_LIBRARY_PATH",
+    "HOME", "USERPROFILE", "APPDATA", "PYTHONUSERBASE", "PYTHONPATH",
+    "SYSTEMROOT", "PATH", "TMPDIR", "TEMP", "LD_LIBRARY_PATH",
     "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE",
 )  # fmt: skip
 FIXED_VARIABLES = {
@@ -38,8 +38,11 @@ FIXED_VARIABLES = {
 
 def start_python(module: str, *args: str, **options: Any) -> "subprocess.Popen[bytes]":
     """Run `module.main()` in a clean interpreter, out of reach of the terminal's Ctrl-C."""
-    folders = [str(PACKAGE.parent), *(p for p in sys.path if p == site.USER_SITE)]
-    code = f"import sys; sys.path += {folders!r}; from {module} import main; main()"
+    # It must get this very copy of the package, whichever others are installed.
+    code = (
+        f"import sys; sys.path.insert(0, {str(PACKAGE.parent)!r}); import grader; del sys.path[0]\n"
+        f"from {module} import main; main()"
+    )
     environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     return subprocess.Popen(
         [sys.executable, "-P", "-c", code, *args],

@@ -86,7 +86,7 @@ def decode(data: bytes) -> str:
 
 
 def parse(data: bytes, tasks: Collection[str]) -> Program:
-    """Read a file. `tasks` helps to tell whose a mangled `def` line is."""
+    """Read a file. `tasks` are the functions that it should define."""
     program = Program(decode(data))
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -128,7 +128,9 @@ def _single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 def _salvage(program: Program, tasks: Collection[str]) -> None:
     """Compile block by block. Blocks are joined while a bracket or string is still open."""
     lines = program.text.split("\n")
-    task_header = re.compile(rf"\s*def\s+({'|'.join(tasks)})\b")
+    # A task's `def` that has slipped to the right must not spoil the function above it.
+    slipped = [task for task in tasks if not re.search(rf"(?m)^def\s+{task}\b", program.text)]
+    task_header = re.compile(rf"\s*def\s+({'|'.join(slipped) or '(?!)'})\b")
     starts = [0] + [
         i
         for i in range(1, len(lines))
@@ -156,7 +158,7 @@ def _salvage(program: Program, tasks: Collection[str]) -> None:
             clean = (k for k in range(first + 1, last) if _opens(lines[starts[k]], task_header))
             last = next(clean, last)
             block = lines[begin : starts[last]]
-            program.broken.append(_broken(failures[last - first - 1], block, begin, tasks))
+            program.broken.append(_broken(failures[last - first - 1], block, begin))
         first = last
 
 
@@ -164,16 +166,14 @@ def _opens(line: str, task_header: re.Pattern[str]) -> bool:
     return bool(DEFINITION_START.match(line) or task_header.match(line))
 
 
-def _broken(error: BaseException, block: list[str], offset: int, tasks: Collection[str]) -> Skipped:
+def _broken(error: BaseException, block: list[str], offset: int) -> Skipped:
     line, kind, text = 1, "SyntaxError", str(error) or "too deeply nested"
     if isinstance(error, SyntaxError):
         line, kind = min(error.lineno or 1, len(block)), type(error).__name__
         text = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + offset), error.msg)
     header = next((row for row in block if not row.lstrip().startswith(("@", "#"))), "")
-    named = re.match(r"\s*(?:def|class)\s+(\w+)|(\w+)\s*=|\w*\s*(\w+)\s*\(.*:\s*$", header)
+    named = re.match(r"\s*(?:def|class)\s+(\w+)|(\w+)\s*=", header)
     binds = frozenset(filter(None, named.groups())) if named else frozenset()
-    if named and named[3]:  # a header that has lost its `def`
-        binds = frozenset(task for task in tasks if task in header)
     reason = printable(f"has a syntax error ({kind}: {text[:200]})")
     return Skipped(offset + line, reason, binds, span=(offset + 1, offset + len(block)))
 
