@@ -1,0 +1,68 @@
+"""The false-alarm calculation for samplers in docs/grading.md."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from grader.checks import draws
+from grader.checks.draws import ALARM, Draws
+from grader.checks.examine import Examiner
+from grader.checks.suite import with_suite
+from grader.marking.answers import Answers
+from grader.marking.scheme import Scheme
+from grader.marking.stubs import reference_text
+from grader.runner.kernels import Smooth
+from grader.runner.launch import PlainLauncher
+from grader.tasks import find_unit
+
+
+@pytest.mark.parametrize("count", [1, 3, 30, 200, 4000, 32000])
+def test_a_mean_square_is_rejected_only_where_its_exact_tail_is_below_the_alarm_rate(count):
+    ratios = np.geomspace(1e-30, 100, 20000)
+    large, small = (
+        ratios[draws._too_large(ratios, count)],
+        ratios[draws._too_small(ratios, 1, count)],
+    )
+    assert stats.chi2.sf(large.min() * count, count) < ALARM
+    assert stats.chi2.cdf(small.max() * count, count) < ALARM
+
+
+@pytest.mark.parametrize(
+    ("count", "chance"), [(200, 0.5), (3000, 0.0019), (24000, 6e-5), (24000, 0.3)]
+)
+def test_a_count_is_rejected_only_where_its_exact_tail_is_below_the_alarm_rate(count, chance):
+    hits = np.array([k for k in range(count + 1) if draws._unlikely(k / count, chance, count)])
+    assert len(hits) >= count / 2
+    assert stats.binom.pmf(hits, count, chance).sum() < 2 * ALARM
+
+
+@pytest.mark.parametrize("name", ["basics", "inference"])
+def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypatch):
+    unit = find_unit(name)
+    sizes, judge = [], Draws.fault
+    monkeypatch.setattr(
+        Draws, "fault", lambda d, value: sizes.append(len(d.mean)) or judge(d, value)
+    )
+    answers = Answers(unit)
+
+    def grade(suite):
+        examiner = Examiner(unit, suite, answers, PlainLauncher(), oracle=answers.oracle)
+        return examiner.examine(reference_text(unit).encode())
+
+    assert with_suite(Scheme(unit).suite, grade).passed
+    tails = sum(2 * size + 250 for size in sizes)  # the count per call in the docs
+    assert 0 < tails * ALARM < 1e-6
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-6])
+def test_right_samples_pass_at_both_ends_of_the_jitter_allowance(jitter):
+    rng = np.random.default_rng(0)
+    X = np.array([[0.0], [0.0], [0.3], [1.0], [2.5]])
+    K = Smooth(1.0, 2.0)(X, X)
+    for n in (1, 3, 200, 1500):
+        expected = Draws(np.zeros(5), K, n)
+        for _ in range(150):
+            assert (
+                expected.fault(rng.multivariate_normal(np.zeros(5), K + jitter * np.eye(5), n))
+                is None
+            )
