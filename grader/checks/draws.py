@@ -65,19 +65,22 @@ class Draws(Expectation):
         return self._axes[1].T @ (value - self.mean).T  # (N, n): one direction per row
 
     def _wrong_variances(self, along: np.ndarray, value: np.ndarray) -> str | None:
-        variances = self._axes[0]
+        centred = value - self.mean
+        # Along each axis, and then at each point.
+        variances = np.concatenate([self._axes[0], np.diag(self.cov)])
+        squares = [np.einsum("ij,ij->i", along, along), np.einsum("ij,ij->j", centred, centred)]
+        seen = np.concatenate(squares) / self.n
         low = np.maximum(variances * (1 - DRIFT) - JITTER_LOSS, 0)
         high = variances * (1 + DRIFT) + JITTER_GAIN
-        seen = np.einsum("ij,ij->i", along, along) / self.n
         off = _too_large(seen / high, self.n) | _too_small(seen, low, self.n)
-        for group in (variances < JITTER_LOSS, variances >= CLEAR_VARIANCE):
+        is_axis = np.arange(len(seen)) < len(along)
+        for group in (is_axis & (variances < JITTER_LOSS), is_axis & (variances >= CLEAR_VARIANCE)):
             if count := int(group.sum()) * self.n:  # pooled, which sees a small shared error
                 off[group] |= _too_large((seen / high)[group].mean(), count)
                 if low[group].all():
                     off[group] |= _too_small((seen[group] / low[group]).mean(), 1, count)
         if not off.any():
             return None
-        centred = value - self.mean
         sample = centred.T @ centred / self.n
         i, j = np.unravel_index(np.abs(sample - self.cov).argmax(), sample.shape)
         noise = math.sqrt(2 * self.cov[i, i] * self.cov[j, j] / self.n)
@@ -85,10 +88,10 @@ class Draws(Expectation):
             what = f"variance at point {i}" if i == j else f"covariance of points {i} and {j}"
             return f"{sample[i, j]:.3g} for the {what}, expected {self.cov[i, j]:.3g}"
         k = int(np.argmax(off * np.abs(np.log((seen + JITTER_LOSS) / high))))
-        return (
-            f"variance {seen[k]:.3g} along an eigenvector of the covariance, "
-            f"expected {variances[k]:.3g}"
+        where = (
+            "along an eigenvector of the covariance" if is_axis[k] else f"at point {k - len(along)}"
         )
+        return f"variance {seen[k]:.3g} {where}, expected {variances[k]:.3g}"
 
     def imprint(self, value: Any) -> Any:
         """A few moments: the draws themselves differ between any two samplers."""

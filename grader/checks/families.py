@@ -99,11 +99,13 @@ def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Findi
         return
 
     def explains(rule: Callable[[Pair], Any], stretch: float = 1) -> bool:
-        return all(pair.equals(rule(pair), stretch) for pair in pairs)
+        return is_gross and all(pair.equals(rule(pair), stretch) for pair in pairs)
 
     def strictly(rule: Callable[[Pair], Any]) -> bool:
         return all(not Close(rule(pair), pair.slack).fault(pair.got) for pair in pairs)
 
+    # An error too slight to show against the patterns' own tolerance would fit several of them.
+    is_gross = not all(pair.equals(pair.want) for pair in pairs)
     yours = f"Your {name} is the right one"
     if explains(lambda p: -p.want):
         yield Finding("sign", f"{yours} with the opposite sign.")
@@ -134,7 +136,7 @@ def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Findi
         for sign, words in ((1, "plus"), (-1, "minus")):
             if strictly(lambda p: p.want + sign * values[id(p)]):  # noqa: B023
                 yield Finding("argument-offset", f"{yours} {words} {parameter}.")
-    if all(
+    if is_gross and all(
         not Close(np.sort(p.want, None), np.max(p.slack)).fault(np.sort(p.got, None)) for p in pairs
     ):
         yield Finding(

@@ -14,6 +14,7 @@ from grader.errors import GraderFault
 from grader.runner.connection import Stopped
 
 T = TypeVar("T")
+NO_CONFIGURATION = Path(__file__).with_name("empty.ini")
 # None of these has anything to do here, and several cost time on every test.
 UNUSED_PLUGINS = """
     terminal terminalprogress debugging unittest capture skipping legacypath tmpdir pastebin
@@ -103,7 +104,12 @@ def with_suite(path: Path, work: Callable[[Suite], T]) -> T:
     status = pytest.main(
         [
             str(path),
-            *("-c", os.devnull, f"--rootdir={path.parent}", f"--confcutdir={path.parent}"),
+            *(
+                "-c",
+                str(NO_CONFIGURATION),
+                f"--rootdir={path.parent}",
+                f"--confcutdir={path.parent}",
+            ),
             *("--noconftest", "--disable-plugin-autoload"),
             *("--assert=plain", "--import-mode=importlib"),
             *(f"-pno:{name}" for name in UNUSED_PLUGINS),

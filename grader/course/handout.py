@@ -13,7 +13,7 @@ from grader.paths import NOTEBOOKS, PACK, PACKAGE, PUBLIC_TESTS
 from grader.student import figures, terms
 from grader.tasks import Unit
 
-PACKAGE_PARTS = ("*.py", "runner/*.py", "checks/*.py", "student/*.py")
+PACKAGE_PARTS = ("*.py", "runner/*.py", "checks/*.py", "checks/*.ini", "student/*.py")
 PYTEST_INI = """\
 [pytest]
 testpaths = tests/public

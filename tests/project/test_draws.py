@@ -50,7 +50,7 @@ def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypa
         return examiner.examine(reference_text(unit).encode())
 
     assert with_suite(Scheme(unit).suite, grade).passed
-    tails = sum(2 * size + 250 for size in sizes)  # the count per call in the docs
+    tails = sum(4 * size + 250 for size in sizes)  # the count per call in the docs
     assert 0 < tails * ALARM < 1e-6
 
 
