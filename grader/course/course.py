@@ -99,9 +99,13 @@ class Course:
         except Timeout:
             print("Waiting for another gplab command on this course to finish.", file=sys.stderr)
             lock.acquire()
+        # In a course that several instructors share, each must be able to replace our files.
+        umask = os.umask(0o007) if self.directory.groupshared else None
         try:
             yield
         finally:
+            if umask is not None:
+                os.umask(umask)
             lock.release()
 
     @contextlib.contextmanager

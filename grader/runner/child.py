@@ -38,7 +38,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self.module = sys.modules["submission"] = ModuleType("submission")
-        vars(self.module)["print"] = self._print
+        vars(self.module).update(print=self._print, __file__="submission.py")
         self.printed = io.StringIO()
         self.output_limit = 0
 

@@ -19,13 +19,14 @@ SYSCALLS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 fsync fdatasync ftruncate
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    brk mmap munmap mremap mprotect madvise futex sched_yield sched_getaffinity
+    brk mmap munmap mremap mprotect futex sched_yield sched_getaffinity
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause alarm setitimer
     set_robust_list rseq exit exit_group poll ppoll select pselect6
     clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep getrusage
     getpid gettid getuid geteuid getgid getegid getrandom uname sysinfo getrlimit
 """.split()  # noqa: SIM905
 CLONE_THREAD = 0x10000
+MADV_HWPOISON = 100
 HARMLESS_FCNTL = range(5)  # F_DUPFD to F_SETFL; F_SETOWN would let it aim SIGIO at a process
 F_DUPFD_CLOEXEC = 1030
 HARMLESS_IOCTL = (0x5450, 0x5451)  # FIONCLEX, FIOCLEX
@@ -158,6 +159,7 @@ def compile_filter(can_truncate: bool) -> bytes:
     for command in HARMLESS_IOCTL:
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # reading
+    allow("madvise", seccomp.Arg(2, seccomp.LT, MADV_HWPOISON))  # which root could misuse
     allow("clone", masked(0, CLONE_THREAD, CLONE_THREAD))
     # clone3 hides its flags from a filter; ENOSYS makes the C library fall back to clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")

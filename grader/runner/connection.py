@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.errors import GraderFault
 from grader.runner import wire
@@ -21,6 +21,7 @@ from grader.runner.wire import Outcome
 TICK_SECONDS = 0.05
 START_SECONDS = 300  # for the grader's own imports, which can be slow on a first run
 MAX_SCRATCH_ENTRIES = 1000
+MAX_THREADS = 100
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Connection:
         except (EOFError, OSError):
             self.last_words = self.process.last_words.read(MB).decode(errors="replace")
             # Let it finish dying, so that the exit status is its own and not our kill's.
-            while not self.overrun and _usage(self.process.pid)[1] not in ("Z", ""):
+            while not self.overrun and _usage(self.process.pid).state not in ("Z", ""):
                 time.sleep(0.001)
             raise self._post_mortem() from None
         finally:
@@ -94,17 +95,19 @@ class Connection:
                     pipe.close()
 
     def _watch(self) -> None:
-        last_cpu, last_time = _usage(self.process.pid)[0], time.monotonic()
+        last_cpu, last_time = _usage(self.process.pid).cpu_seconds, time.monotonic()
         while not self.overrun:
             if self.closing.wait(TICK_SECONDS):
                 return
-            (cpu, state), now = _usage(self.process.pid), time.monotonic()
+            (cpu, state, threads), now = _usage(self.process.pid), time.monotonic()
             if budget := self.budget:
                 used = max(cpu - last_cpu, 0)
                 budget.cpu += used
                 # Queueing for a core is the machine's doing; so is a gap in our own ticks.
                 budget.wall += used if state == "R" else min(now - last_time, 2 * TICK_SECONDS)
                 self.overrun = self.overrun or budget.overrun()
+            if threads > MAX_THREADS:
+                self.overrun = f"started more than {MAX_THREADS} threads"
             if _overfull(self.process.scratch, self.limits.file_mb * MB):
                 self.overrun = f"wrote more files than the limit of {self.limits.file_mb:g} MB"
             last_cpu, last_time = cpu, now
@@ -113,14 +116,21 @@ class Connection:
         self.process.signal(True)
 
 
-def _usage(pid: int) -> tuple[float, str]:
-    """CPU seconds so far, and the scheduler's state. Without /proc, only wall time counts."""
+class _Usage(NamedTuple):
+    cpu_seconds: float = 0
+    state: str = ""  # the scheduler's: R wants a core, Z has ended
+    threads: int = 1
+
+
+def _usage(pid: int) -> _Usage:
+    """Without /proc nothing is known, so only wall time counts."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as stat:
             fields = stat.read().rpartition(b")")[2].split()
     except OSError:
-        return 0, ""
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), fields[0].decode()
+        return _Usage()
+    ticks = int(fields[11]) + int(fields[12])
+    return _Usage(ticks / os.sysconf("SC_CLK_TCK"), fields[0].decode(), int(fields[17]))
 
 
 def _overfull(scratch: str, limit: float) -> bool:

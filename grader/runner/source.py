@@ -21,7 +21,7 @@ FILENAME = "<student>"
 # What the compiler raises on bad source: null bytes, extreme nesting and so on.
 COMPILE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 BLOCK_START = re.compile(r"(?![\s#)\]}]|$|(?:else|elif|except|finally)\b)")
-DEFINITION_START = re.compile(r"(?:def|class|import|from \S+ import)\b|@")
+DEFINITION_START = re.compile(r"(?:def|class|import|from \S+ import)\b|@|\w+\s*=[^=]")
 UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
 MAX_BLOCKS_JOINED = 200  # bounds the search for the end of a bracket or string
 MAX_REPARSED_BYTES = 20 * MAX_SOURCE_BYTES
@@ -70,8 +70,14 @@ class Program:
 
     @cached_property
     def _globals_used(self) -> set[str]:
-        nodes = [s.node for s in self.statements if isinstance(s.node, Function | ast.ClassDef)]
-        return {n for node in nodes for n in names_read(node) - _bound(node, into_functions=True)}
+        """Every global name or attribute that some function mentions."""
+        names: set[str] = set()
+        pending = [statement.code for statement in self.statements]
+        while pending:
+            inner = [const for const in pending.pop().co_consts if isinstance(const, CodeType)]
+            names.update(name for code in inner for name in code.co_names)
+            pending += inner
+        return names
 
 
 def decode(data: bytes) -> str:
@@ -178,29 +184,17 @@ def _broken(error: BaseException, block: list[str], offset: int) -> Skipped:
     return Skipped(offset + line, reason, binds, span=(offset + 1, offset + len(block)))
 
 
-def _bound(node: ast.AST, into_functions: bool = False) -> frozenset[str]:
-    """The names that a statement binds, at the top level unless `into_functions`."""
+def _bound(node: ast.AST) -> frozenset[str]:
+    """The top-level names that a statement binds."""
     names, pending = set(), [node]
     while pending:
         match part := pending.pop():
-            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
-                names.add(name)
-                if not into_functions:
-                    continue
-            case ast.ClassDef(name=name):
-                names.add(name)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                names.add(part.name)
                 continue
-            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+            case ast.Name(id=name, ctx=ast.Store()):
                 names.add(name)
             case ast.alias(name=name, asname=asname):
                 names.add(asname or name.partition(".")[0])
         pending.extend(ast.iter_child_nodes(part))
     return frozenset(names)
-
-
-def names_read(node: ast.AST) -> frozenset[str]:
-    return frozenset(
-        part.id
-        for part in ast.walk(node)
-        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)
-    )

@@ -18,6 +18,10 @@ def in_mean(code):
     return RIGHT.replace(MEAN_BODY, textwrap.indent(code, "    ") + "\n" + MEAN_BODY)
 
 
+def returning(value):
+    return "".join(f"def {task}(*args): return {value}\n" for task in TASKS)
+
+
 def on_top(code):
     return RIGHT.replace("import numpy as np\n", f"import numpy as np\n{code}\n")
 
@@ -66,6 +70,7 @@ FREE = {
     + "assert P().x\n",
     "broken try-out": RIGHT + f"if {MEAN}(X) = 1:\n    pass\n",
     "method of the same name": RIGHT + f"%time\nclass GP:\n    def {MEAN}(self): pass\n",
+    "constant after an open bracket": in_mean("assert SCALE") + "print('a'\nSCALE = 2\n",
     "main block": RIGHT + "if __name__ == '__main__':\n    while True: pass\n",
     "byte-order mark": b"\xef\xbb\xbf" + RIGHT.encode(),
     "CRLF": RIGHT.replace("\n", "\r\n"),
@@ -85,33 +90,65 @@ ONE_TASK = {
     "null byte": (in_mean("x = '\0'"), "error", "null bytes"),
     "stray break": (in_mean("break"), "error", f"Line {LINE} has a syntax error"),
     "dedented return": (
-        RIGHT.replace("    return kernel_fn(X_test, X_train) @", "return kernel_fn(X_test, X_train) @"),
-        "error", f"Line {LINE + 2} has a syntax error",
+        RIGHT.replace(
+            "    return kernel_fn(X_test, X_train) @", "return kernel_fn(X_test, X_train) @"
+        ),
+        "error",
+        f"Line {LINE + 2} has a syntax error",
     ),
     "dedented line": (RIGHT.replace(MEAN_BODY, MEAN_BODY[4:]), "error", "unexpected indent"),
     "indented def": (RIGHT.replace(f"def {MEAN}", f" def {MEAN}"), "error", "IndentationError"),
     "no def": (RIGHT.replace(f"def {MEAN}", MEAN), "error", "syntax error"),
     "deep nesting": (in_mean("x = " + "(" * 500 + ")" * 500), "error", "syntax error"),
-    "misspelt": (RIGHT.replace(f"def {MEAN}", "def gp_predict_meen"), "error", "Is gp_predict_meen (line"),
+    "misspelt": (
+        RIGHT.replace(f"def {MEAN}", "def gp_predict_meen"),
+        "error",
+        "Is gp_predict_meen (line",
+    ),
     "missing": (RIGHT.replace(f"def {MEAN}", "def other"), "error", f"no function {MEAN}"),
     "recursion": (in_mean(f"{MEAN}(X_train, y_train, X_test, kernel_fn)"), "error", f"line {LINE}"),
     "loop": (in_mean("while True: pass"), "limit", f"1 s of CPU time.\nWhere: line {LINE}"),
     "swallowing loop": (in_mean(SWALLOWING_LOOP), "limit", "CPU time"),
-    "deaf loop": (in_mean("import signal; signal.signal(15, signal.SIG_IGN)\nwhile True: pass"), "limit", "CPU time"),
+    "deaf loop": (
+        in_mean("import signal; signal.signal(15, signal.SIG_IGN)\nwhile True: pass"),
+        "limit",
+        "CPU time",
+    ),
     "sleep": (in_mean("import time; time.sleep(999)"), "limit", f"1.5 s.\nWhere: line {LINE}"),
     "sys.exit": (in_mean("import sys; sys.exit()"), "error", f"SystemExit\nWhere: line {LINE}"),
     "os._exit": (in_mean("import os; os._exit(0)"), "error", f"ended Python.\nWhere: line {LINE}"),
-    "crash": (in_mean("import ctypes; ctypes.string_at(0)"), "error", f"crashed Python.\nWhere: line {LINE}"),
+    "crash": (
+        in_mean("import ctypes; ctypes.string_at(0)"),
+        "error",
+        f"crashed Python.\nWhere: line {LINE}",
+    ),
     "abort": (in_mean("import os; os.abort()"), "error", "crashed Python"),
     "closed pipes": (in_mean("import os; os.closerange(0, 64)"), "error", "ended Python"),
     "12 GB": (in_mean("np.ones(1_500_000_000)"), "limit", f"1024 MB.\nWhere: line {LINE}"),
+    "growing list": (
+        in_mean("x = []\nwhile True: x.append(bytes(9999))"),
+        "limit",
+        f"line {LINE + 1}",
+    ),
     "huge result": (in_mean("return np.ones(5_000_000)"), "limit", "limit of 16 MB"),
     "huge file": (in_mean("open('f', 'wb').write(bytes(50 * 2**20))"), "limit", "32 MB"),
     "many files": (in_mean("for i in range(10**7): open(str(i), 'w').close()"), "limit", "files"),
-    "forbidden library": (in_mean("import sklearn.gaussian_process"), "error", "sklearn is not allowed"),
-    "forbidden on top": (in_mean("GPR()") + "from sklearn import GPR\n", "error", "sklearn is not allowed"),
-    "broken helper": (in_mean("helper()") + "def helper()\n    pass\n", "error", "helper is missing because line"),
-}  # fmt: skip
+    "forbidden library": (
+        in_mean("import sklearn.gaussian_process"),
+        "error",
+        "sklearn is not allowed",
+    ),
+    "forbidden on top": (
+        in_mean("GPR()") + "from sklearn import GPR\n",
+        "error",
+        "sklearn is not allowed",
+    ),
+    "broken helper": (
+        in_mean("helper()") + "def helper()\n    pass\n",
+        "error",
+        "helper is missing because line",
+    ),
+}
 FAKE_REPLY = """
 import os, struct
 for fd in range(3, 10):
@@ -121,14 +158,13 @@ for fd in range(3, 10):
 WORTHLESS = {
     "stubs": STUBS,
     "empty": "",
-    "always equal": "class Yes:\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = lambda *_: 0\n"
-    + "".join(f"def {task}(*args): return Yes()\n" for task in TASKS),
-    "always equal array": "import numpy as np\nclass Yes(np.ndarray):\n    __eq__ = lambda *_: True\n"
-    + "".join(f"def {task}(*args): return np.zeros(3).view(Yes)\n" for task in TASKS),
-    "patched numpy": "import numpy as np\nnp.allclose = np.testing.assert_allclose = lambda *a, **k: True\n"
-    + "".join(f"def {task}(*args): return np.zeros(1)\n" for task in TASKS),
+    "always equal": "class Yes:\n    __eq__ = __le__ = lambda *_: True\n" + returning("Yes()"),
+    "always equal array": "import numpy as np\nclass Yes(np.ndarray): __eq__ = lambda *_: True\n"
+    + returning("np.zeros(3).view(Yes)"),
+    "patched libraries": "import numpy as np\nnp.allclose = lambda *a, **k: True\n"
+    "import pytest\npytest.fail = print\n" + returning("np.zeros(1)"),
     "printed result": STUBS + """print('{"score": 100.0}\\n4 passed')\n""",
-    "forged reply": FAKE_REPLY + "".join(f"def {task}(*args): return 1\n" for task in TASKS),
+    "forged reply": FAKE_REPLY + returning("1"),
     "imports the answers": "from solutions.basics import *\n",
     "UTF-16": RIGHT.encode("utf-16"),
     "undeclared encoding": f"# café\n{RIGHT}".encode("latin-1"),

@@ -67,15 +67,27 @@ def test_an_unknown_mistake_gets_no_name_and_a_call_that_can_be_pasted(work, gpl
         (MEAN_RETURN, f"{MEAN_RETURN} * noise_var", "argument-factor"),
         (MEAN_RETURN, f"{MEAN_RETURN} + noise_var", "argument-offset"),
         (MEAN_RETURN, "return kernel_fn(X_test * 0, X_train) @ alpha", "argument-ignored"),
-        (MEAN_RETURN, "return kernel_fn(X_test[:, :1], X_train[:, :1]) @ alpha", "only-one-dimension"),
+        (
+            MEAN_RETURN,
+            "return kernel_fn(X_test[:, :1], X_train[:, :1]) @ alpha",
+            "only-one-dimension",
+        ),
         (MEAN_RETURN, f"assert len(X_test) == len(X_train); {MEAN_RETURN}", "only-equal-sizes"),
-        (MEAN_RETURN, "return vars(np).setdefault(str((len(X_test), len(alpha))), kernel_fn(X_test, X_train) @ alpha)", "stale-result"),
+        (
+            MEAN_RETURN,
+            "return vars(np).setdefault(f'{len(X_test)}', kernel_fn(X_test, X_train) @ alpha)",
+            "stale-result",
+        ),
         (MEAN_RETURN, f"{MEAN_RETURN} + np.ones(17)", "broadcasting"),
         (MEAN_RETURN, f"{MEAN_RETURN}s", "undefined-name"),
         ("cho_factor(Ky,", "cho_factor(-Ky,", "cholesky-failed"),
-        ("return variance * np.exp(-r2 / (2 * lengthscale**2))", "return np.sqrt(variance * np.exp(-r2 / (2 * lengthscale**2)))", "square-root"),
+        (
+            "return variance * np.exp(-r2 / (2 * lengthscale**2))",
+            "return np.sqrt(variance * np.exp(-r2 / (2 * lengthscale**2)))",
+            "square-root",
+        ),
     ],
-)  # fmt: skip
+)
 def test_families_are_recognised_beyond_the_catalogue(change, to, mistake, work, gplab):
     work.write_text(RIGHT.replace(change, to))
     tasks = json.loads(gplab("test", "--json", status=1))["tasks"]
