@@ -18,5 +18,5 @@ check: ## the project's own tests, linter and type checker
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 bench: ## time gplab against stock nbgrader; ROWS="grade test" picks rows
-	@$(RUN) setup course
+	@$(RUN) setup dev
 	$(BIN)/python -m benchmarks $(ROWS)

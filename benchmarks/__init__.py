@@ -1,0 +1,1 @@
+"""Time whole commands against stock nbgrader. docs/speed.md has the method and the figures."""
