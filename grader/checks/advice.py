@@ -34,7 +34,8 @@ class Evidence:
     @cached_property
     def sizes(self) -> list[int]:
         """Of the example's point sets, largest first."""
-        return sorted((len(arg) for arg in self.example.args if np.ndim(arg) == 2), reverse=True)
+        arrays = [arg for arg in self.example.args if isinstance(arg, np.ndarray)]
+        return sorted((len(array) for array in arrays if array.ndim == 2), reverse=True)
 
 
 def _inverse(evidence: Evidence) -> bool:

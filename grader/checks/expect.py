@@ -126,10 +126,11 @@ class Raises(Expectation):
     def judge(self, outcome: Outcome) -> Fault | None:
         if outcome.error and outcome.error.kind == self.kind:
             return None
-        return super().judge(outcome)
+        got = outcome.error.kind if outcome.error else "a result"
+        return Fault("raised" if outcome.error else "values", f"{got}, expected {self.kind}")
 
     def fault(self, value: Any) -> Fault | None:
-        return Fault("values", f"a result, expected it to raise {self.kind}")
+        return self.judge(Outcome(value))
 
 
 @dataclass(frozen=True)

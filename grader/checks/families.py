@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.draws import Draws
-from grader.checks.expect import Close, Shaped, describe
+from grader.checks.expect import Close, Raises, Shaped, describe
 from grader.checks.key import Sheet
 from grader.checks.proxy import Trial
 
@@ -46,6 +46,8 @@ class Pair:
 def in_results(sheet: Sheet, trials: list[Trial]) -> Finding | None:
     """The family that explains these trials, some of which are wrong."""
     wrong = [trial for trial in trials if trial.fault]
+    if all(isinstance(t.expected, Raises) and t.outcome.error for t in wrong):
+        return Finding("wrong-exception", "It gives up rightly, but not with the stated exception.")
     if all(t.outcome.value is None and not t.outcome.error for t in wrong):
         return Finding("no-return", "The function returns None. Does every path reach a return?")
     if all(_is_list_for_array(trial) for trial in wrong):

@@ -66,6 +66,8 @@ def paste(module: str, task: str, args: tuple[Any, ...]) -> str:
     lines = ["from numpy import array", f"from {module} import {task}"]
     if any(callable(arg) or isinstance(arg, list) for arg in args):
         lines.insert(1, "from grader.runner.kernels import *")
+    if "functools." in call:
+        return ""  # such an argument has no form that could be typed in
     lines += textwrap.wrap(
         call, 76, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
     )

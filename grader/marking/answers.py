@@ -67,7 +67,7 @@ class Answers:
         for position, arg in enumerate(example.args):
             if isinstance(arg, Kernel):
                 nudged: Any = arg * Smooth(3.0, 0.9)
-            elif isinstance(arg, float) or np.asarray(arg).dtype == float:
+            elif isinstance(arg, float | np.ndarray) and np.asarray(arg).dtype == float:
                 nudged = arg * 0.9
             else:
                 continue

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import dataclasses
+import io
 import os
 import sys
 import warnings
@@ -57,6 +58,11 @@ class Lesson:
 
     def show(self, name: str, **settings: Any) -> None:
         """Draw a figure with your functions, and the target too if yours differs."""
+        if self._canvas(name, settings):
+            plt.show()
+
+    def _canvas(self, name: str, settings: dict[str, Any]) -> Any:
+        """The matplotlib figure, or None if there is nothing to draw. Prints any pointers."""
         figure = figures_of(self.unit)[name]
         settings = figure.defaults | settings
         panels: dict[str, Data] = {}
@@ -70,13 +76,12 @@ class Lesson:
             panels = {YOURS if figure.random else LIKE_TARGET: panels[YOURS]}
         elif wanted:
             panels[TARGET] = wanted
-        if panels:
-            self._draw(figure, panels)
+        return self._draw(figure, panels) if panels else None
 
     def explore(self, name: str) -> None:
         """`show`, with a slider for each setting."""
         import ipywidgets as widgets
-        from IPython.display import display
+        from IPython.display import DisplayHandle, display
 
         figure = figures_of(self.unit)[name]
         sliders = {
@@ -90,8 +95,22 @@ class Lesson:
             )
             for key, values in figure.sliders.items()
         }
-        output = widgets.interactive_output(lambda **chosen: self.show(name, **chosen), sliders)
-        display(widgets.VBox([*sliders.values(), output]))
+        # Not an Output widget: with one, nbclient, and so Validate, now and then stalls.
+        words, picture = DisplayHandle(), DisplayHandle()
+
+        def redraw(change: object = None) -> None:
+            with contextlib.redirect_stdout(io.StringIO()) as said:
+                canvas = self._canvas(name, {key: each.value for key, each in sliders.items()})
+            put = DisplayHandle.update if change else DisplayHandle.display
+            put(words, {"text/plain": said.getvalue().rstrip()}, raw=True)
+            put(picture, canvas or {"text/plain": ""}, raw=not canvas)
+            if canvas:
+                plt.close(canvas)
+
+        for slider in sliders.values():
+            slider.observe(redraw, "value")
+        display(widgets.VBox(list(sliders.values())))
+        redraw()
 
     def _report(self, task: str) -> tuple[bool, list[str]]:
         whole = self.yours.version(self.unit).result
@@ -116,7 +135,7 @@ class Lesson:
             return all(task.status == "passed" for task in tasks if task.name in figure.needs)
         return all(_close(yours.get(key), value) for key, value in wanted.items())
 
-    def _draw(self, figure: Figure, panels: dict[str, Data]) -> None:
+    def _draw(self, figure: Figure, panels: dict[str, Data]) -> Any:
         (width, height), count = figure.size, len(panels)
         rows, columns = (1, count) if width <= SIDE_BY_SIDE_INCHES else (count, 1)
         canvas = plt.figure(figsize=(width * columns, height * rows), layout="constrained")
@@ -130,7 +149,7 @@ class Lesson:
                 print(f"Your numbers cannot be drawn ({error}). Check their shapes.")
                 part.clear()
                 part.text(0.5, 0.5, "Yours cannot be drawn", ha="center", color=GREY)
-        plt.show()
+        return canvas
 
 
 class _OnCopies:

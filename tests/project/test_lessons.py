@@ -66,6 +66,8 @@ class Lab:
                     setattr(shown, stream, getattr(shown, stream) + text)
                 case {"data": {"image/png": _, "text/plain": panels}}:
                     shown.figures.append(panels)
+                case {"data": {"text/plain": text}, "transient": {"display_id": _}}:
+                    shown.stdout += f"{text}\n"  # what a figure with sliders has to say
                 case {"traceback": lines}:
                     errors.extend(lines)
 
