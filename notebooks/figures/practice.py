@@ -138,11 +138,12 @@ def draw_intervals(part: Any, data: Data) -> None:
         _band(axes, x, data["latent"] - base, f"{level:.0%}, latent", alpha=0.45)
     _draw_runs(whole)
     whole.set(ylim=(0, 105), title="The fit")
-    close.plot(new_x, new_y - np.interp(new_x, x, mean), ".", color=ORANGE, ms=2.5)
+    errors = new_y - np.interp(new_x, x, mean)
+    close.plot(new_x, errors, ".", color=ORANGE, ms=2.5, label="new runs")
     wide, narrow = float(data["observation holds"]), float(data["latent holds"])
     close.set(xlabel=TEMPERATURE, ylabel="conversion less the mean", ylim=(-10, 10))
     close.set_title(f"400 new runs: the bands hold {wide:.0%} and {narrow:.0%}")
-    _legend(part, whole)
+    _legend(part, close)
 
 
 def extrapolation(f: Any, degree: int) -> Data:
