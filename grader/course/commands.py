@@ -17,6 +17,9 @@ def register(add: Any) -> None:
         parser.add_argument("course", metavar="COURSE", type=Path)
         parser.add_argument("--unit", help="by default the units in the course's gplab.toml")
     parsers[collect].add_argument("archive", metavar="ARCHIVE", type=Path, help="a zip or a folder")
+    parsers[collect].add_argument(
+        "--times", metavar="SHEET", type=Path, help="Moodle's worksheet, or a CSV of id,time"
+    )
     parsers[grade].add_argument("--student", default="*", help="grade only this student")
     parsers[grade].add_argument("--force", action="store_true", help="also what is up to date")
     add_grading_options(parsers[grade])
@@ -31,6 +34,9 @@ def register(add: Any) -> None:
         "--sheet", type=Path, help="your Canvas gradebook or Moodle worksheet, to be filled in"
     )
     parsers[export].add_argument("--column", help="the Canvas column, if its name is not clear")
+    parsers[export].add_argument(
+        "--rescale", action="store_true", help="scale the grades to the sheet's maximum"
+    )
     add(demo).add_argument("folder", nargs="?", type=Path, default=Path("gplab-demo"))
 
 
@@ -68,7 +74,7 @@ def collect(args: argparse.Namespace) -> int:
     course = _open(args)
     from grader.course.collect import collect
 
-    print(*collect(course, course.one_unit(args.unit), args.archive), sep="\n")
+    print(*collect(course, course.one_unit(args.unit), args.archive, args.times), sep="\n")
     return 0
 
 
@@ -109,7 +115,8 @@ def export(args: argparse.Namespace) -> int:
     from grader.course.export import export
 
     output = args.output or args.course / "grades.csv"
-    print(*export(course, course.units(args.unit), output, args.sheet, args.column), sep="\n")
+    units = course.units(args.unit)
+    print(*export(course, units, output, args.sheet, args.column, args.rescale), sep="\n")
     return 0
 
 
