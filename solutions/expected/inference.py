@@ -27,6 +27,7 @@ Y2, Y3 = np.array([1.0, 2.0]), np.array([2.0, -1.0, 3.5])
 COV2 = rows((2, 1), (1, 2))
 COV3 = rows((4, -1.5, 1), (-1.5, 2, 0.5), (1, 0.5, 3))
 COV4 = rows((3, 1, -1, 0.5), (1, 2, -0.25, 0.75), (-1, -0.25, 4, 1.5), (0.5, 0.75, 1.5, 2.5))
+TWINS = rows((50, 49.996, 0.02), (49.996, 50, -0.02), (0.02, -0.02, 1))
 
 
 def vector(*entries: float) -> np.ndarray:
@@ -73,8 +74,10 @@ def examples_gaussian_logpdf() -> Iterator[Example]:
     )
     yield Example("3 correlated components", (z3, mean3, COV3))
     yield Example("the same with z at the mean", (mean3.copy(), mean3, COV3))
+    yield Example("the same z and mean with another cov", (z3, mean3, chain(3)))
     yield Example("3 correlated components with small variances", (z3 / 10, mean3 / 10, COV3 / 50))
     yield Example("4 correlated components", (vector(1, 0, -3, 2), vector(-1, 0.5, 0, 1), COV4))
+    yield Example("two components that all but coincide", (z3 / 10, mean3 / 10, TWINS), "edge")
     yield Example("z so far out that the density underflows", (40 * z3, mean3, COV3), "edge")
     yield Example(
         "110 components of variance 0.001, so that det(cov) underflows",
@@ -121,6 +124,11 @@ def examples_condition_gaussian() -> Iterator[Example]:
         "edge",
     )
     yield Example(
+        "two observed components that all but coincide",
+        (np.zeros(3), TWINS, np.array([0, 1]), vector(1, 1.1)),
+        "edge",
+    )
+    yield Example(
         "12 components, 6 observed",
         (np.zeros(12), chain(12), np.arange(6), np.ones(6)),
         "technique",
@@ -141,7 +149,7 @@ def expect_gp_posterior(
 
 
 def examples_gp_posterior() -> Iterator[Example]:
-    axis = grid(-3, 4, 15)
+    axis = grid(-2, 3, 11)
     yield Example(
         "x = [0, 1], y = [1, 2], unit RBF, noise_var 0.01, test point 0.5",
         (TWO, Y2, HALF, RBF, 0.01),
@@ -159,7 +167,7 @@ def examples_gp_posterior() -> Iterator[Example]:
     )
     yield Example(
         "3 points and 3 test points on a line, noise_var 2.5, prior mean x - 1",
-        (LINE, Y3, OTHERS[:3], TALL, 2.5, Trend(-1.0, 1.0)),
+        (LINE, Y3, OTHERS[1:], TALL, 2.5, Trend(-1.0, 1.0)),
     )
     yield Example(
         "3 points and 2 test points in the plane, noise_var 0.05, a sloping prior mean",
@@ -229,15 +237,22 @@ def examples_sample_gp_posterior() -> Iterator[Example]:
         (PLANE, 3 * Y3, PLANE.copy(), SLOPED, 4.0, 1000),
     )
     yield Example(
+        "the same with other targets, noise_var 0.1, 3 draws",
+        (PLANE, -2 * Y3, PLANE.copy(), SLOPED, 0.1, 3),
+    )
+    yield Example(
         "3 points and 2 test points in the plane, 1 draw", (PLANE, Y3, PROBES, SLOPED, 0.2, 1)
     )
     yield Example(
         "repeated test points, 200 draws", (LINE, Y3, rows(1, 3, 1, 1, 3), TALL, 0.2, 200), "edge"
     )
     yield Example(
-        "a dense grid of 30 test points, 30 draws",
-        (LINE, Y3, grid(0, 2, 30), TALL, 0.2, 30),
+        "a dense grid of 30 test points, 20 draws",
+        (LINE, Y3, grid(0, 2, 30), TALL, 0.2, 20),
         "edge",
+    )
+    yield Example(
+        "30 test points far apart, 10 draws", (LINE, Y3, grid(0, 58, 30), TALL, 0.2, 10), "edge"
     )
     yield Example(
         "20 points, 24 test points, 2 draws",

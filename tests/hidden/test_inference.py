@@ -191,8 +191,9 @@ def test_posterior_extremes(student, rng):
 
 @criterion(POSTERIOR, "single points, repeated points, large sets and scales")
 def test_posterior_edges(student, rng):
-    for n, m, d in [*SIZES_OF_ONE, EQUAL_SIZES, (2, 110, 1), (110, 2, 1)]:
+    for n, m, d in [*SIZES_OF_ONE, EQUAL_SIZES, (2, 110, 1)]:
         student.matches(*regression(rng, n, m, d), varying(rng), 0.2)
+    student.matches(*regression(rng, 110, 3, 1), Smooth(0.1, 3.0, 2.0), 0.01)  # of high rank
     X = with_repeats(rng, points(rng, 3, 2), 2)
     for scale in (1e-6, 1e6):
         student.matches(X, scale * targets(rng, len(X)), X, varying(rng), 0.3)
@@ -256,6 +257,7 @@ def test_draws_where_the_covariance_is_singular(student, rng):
     X, y, Xs, kernel, noise_var = sampling(rng, 3, 2, 1)
     dense = grid(0, number(rng, 2, 3), 110)
     student.matches(X, y, dense, Smooth(1.0, number(rng, 2, 4)), noise_var, 4)
+    student.matches(X, y, grid(0, 60, 70), Smooth(0.8, 2.0), noise_var, 10)  # of full rank
     student.matches(X, y, grid(-1, 1, 5), Polynomial(number(rng, 1, 2)), noise_var, 200)
     X = with_repeats(rng, X, 4)
     student.matches(X, targets(rng, len(X)), with_repeats(rng, Xs, 2), kernel, noise_var, 200)
