@@ -1,6 +1,7 @@
 """Gaussian-process regression: fitting the hyperparameters.
 
-Fill in the four functions, then run `make test`. Stuck? Run `make hint`.
+Fill in the four functions, then run `make test UNIT=fitting`.
+Stuck? Run `make hint UNIT=fitting`.
 
 Rules for every task
 - A set of points is a finite float array of shape (n, d): one point per row,
@@ -36,7 +37,8 @@ def standardize(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     scale is the population standard deviation: its average divides by n. A
     column whose values are all equal gets scale 1. Beware: rounding can make
     the computed deviation of such a column tiny rather than 0. Every other
-    column that you are graded on has a deviation above 1e-3.
+    column that you are graded on has a deviation above 1e-3, though its mean
+    may be a million times larger than that deviation.
 
     X is (n, d). Return (Z, mean, scale), with shapes (n, d), (d,) and (d,).
 

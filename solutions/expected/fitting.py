@@ -30,11 +30,14 @@ REPEATED = rows(1, 0, 1, 1, -1, 1, 1)
 
 def expect_standardize(reference: Reference, X: np.ndarray) -> Expectation:
     Z, mean, scale = reference(X)
+    Z[np.abs(Z) < 1e-12] = 0.0  # so that no message says it expected 1e-17
+    # The mean square less the squared mean is a right method too, and loses digits far from 0.
+    rtol = SCALE_RTOL + 10 * np.finfo(float).eps * (mean / scale) ** 2
     return Parts(
         {
-            "Z": Close(Z, SCALE_RTOL * np.abs(Z) + 1e-9),
+            "Z": Close(Z, rtol * np.abs(Z) + 1e-9),
             "mean": Close(mean, 1e-10 * np.abs(X).max(axis=0)),
-            "scale": Close(scale, SCALE_RTOL * scale),
+            "scale": Close(scale, rtol * scale),
         }
     )
 
@@ -49,6 +52,7 @@ def examples_standardize() -> Iterator[Example]:
     yield Example("a column of 4s beside another", (rows((4, 1), (4, 2), (4, 6)),), "edge")
     yield Example("a column of 0.1s beside another", (rows((1, 0.1), (2, 0.1), (6, 0.1)),), "edge")
     yield Example("one point in three dimensions", (rows((2, -3, 0)),), "edge")
+    yield Example("the column [1000001, 1000005]", (1e6 + rows(1, 5),), "edge")
     yield Example(
         "one column in thousandths, one in millions",
         (rows((0.001, 2e6), (0.002, 9e6), (0.004, 3e6)),),
@@ -177,12 +181,15 @@ def examples_fit_hyperparameters() -> Iterator[Example]:
     )
     yield Example(
         "10 points in the plane; the higher start ends lower",
-        (x * [3, 4], toss_up, np.log([(60, 30, 0.75), (7.5, 15, 0.06)])),
+        (x * [3, 4], toss_up, np.log([(7.5, 15, 0.06), (60, 30, 0.75)])),
     )
     yield Example(
         "10 small targets, for which noise_var ends on its lower bound",
         (x / 4, ripple / 40, np.log([(0.45, 0.007, 1.001e-4)])),
         "edge",
+    )
+    yield Example(
+        "10 points very close together", (x / 4000, ripple, np.log([(4e-4, 10, 0.04)])), "edge"
     )
     yield Example(
         "10 distant points, for which lengthscale ends on its upper bound",

@@ -75,6 +75,7 @@ def test_standardize_tables(student, rng):
 def test_standardize_units(student, rng):
     student.matches(columns(rng, [0.0, -1.5, 2e3, 3e7], [1.1e-3, 0.02, 2.5, 4e6], 6))
     student.matches(columns(rng, [0.0, 0.0], [1.0, number(rng, 2, 3)], 6))
+    student.matches(columns(rng, [1e6, 0.0], [number(rng, 1.5, 2.5), 3.0], 6))
 
 
 @criterion(SCALING, "constant columns and single points", 2)
