@@ -237,6 +237,7 @@ def test_bad_uploads_lose_nobody_else_and_score_no_zero(course, collect, tmp_pat
     }
     said = collect(
         {f"s_{n}_1_up.zip": data for n, data in enumerate(uploads.values())}
+        | {"s_0_2_basics.ipynb": NOTEBOOK}
         | {"s_50_1_up.zip": packed({"a.zip": packed({"../../exercise.py": RIGHT})})}
         | {"../../out.py": "x", f"{tmp_path}/out.py": "x", "s_50_1_up/../../../out.py": "x"}
     )

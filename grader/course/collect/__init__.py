@@ -38,9 +38,8 @@ def collect(course: Course, unit: Unit, archive: Path, times: Path | None = None
         if handed_in.names and not handed_in.names.keys() & {sender.key for sender in senders}:
             raise UserError(f"{times} lists nobody in {archive}. Is it another assignment's?")
         # A folder or file without work may be anything, so it does not make a student.
-        strays = [
-            s for s in senders if s.source == FOLDER and s.key not in with_work | register.ids
-        ]
+        expected = with_work | register.ids
+        strays = [s for s in senders if s.source == FOLDER and s.key not in expected]
         students = register.enrol([sender for sender in senders if sender not in strays])
         run = _Run(course, unit)
         try:
@@ -131,7 +130,7 @@ class _Run:
         if work.rivals and not all((folder / name).exists() for name in self._wanted(work)):
             heading = f"Rival copies. Name the one that counts {unit.filename} or {unit.notebook}"
             self.told.add(heading, f"{student}: {', '.join(work.rivals)}, in {folder}")
-        if not any(name.endswith(".py") for name in work.files):
+        if not work.has_code:
             self.told.add("A notebook but no code", student)
         if sender.is_late:
             self.told.add("Flagged late by Canvas. Only a time (--times) brings a penalty", student)

@@ -28,6 +28,10 @@ class Work:
     unused: dict[PurePosixPath, File] = field(default_factory=dict)  # and the upload that has each
 
     @property
+    def has_code(self) -> bool:
+        return any(name.endswith(".py") for name in self.files)
+
+    @property
     def digest(self) -> str:
         hashes = sorted(hashlib.sha256(data).digest() for data in self.files.values())
         return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
@@ -49,13 +53,15 @@ def pick(uploads: list[File], unit: Unit) -> Work:
             del work.unused[path]
         if len(copies) > MAX_RIVALS:
             problem = f"There are {len(copies)} rival copies of {getattr(unit, kind)}."
-            return Work(problems=[problem], unused={upload.path: upload for upload in uploads})
+            return Work(problems=[problem])
         if len(copies) == 1:
             work.files[getattr(unit, kind)] = next(iter(copies))
         else:
             work.rivals += map(str, copies.values())
             for data, path in copies.items():
                 work.files[_rival_name(path, getattr(unit, kind), work.files)] = data
+    if work.problems and not work.has_code:  # the code may be in what could not be read
+        return Work(problems=work.problems)
     return work
 
 

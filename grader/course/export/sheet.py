@@ -1,6 +1,7 @@
 """A CSV file as an LMS or a spreadsheet saved it. Every byte stays but for the cells set."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +28,7 @@ class Row:
         cell = cell.strip()
         if len(cell) > 1 and cell[0] == cell[-1] == '"':
             cell = cell[1:-1].replace('""', '"')
-        return printable(" ".join(cell.split()))
+        return printable(unicodedata.normalize("NFC", " ".join(cell.split())))
 
     @property
     def texts(self) -> list[str]:
