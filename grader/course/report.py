@@ -1,0 +1,58 @@
+"""One page on how the class did."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from grader.course import markup
+from grader.course.course import Course
+from grader.course.markup import counted
+from grader.course.overview import LOW, MISSING, Overview
+from grader.course.standings import Standing, standings
+from grader.errors import UserError
+from grader.marking.files import write_whole
+from grader.student.scoreboard import wrap
+from grader.tasks import Unit
+
+MISTAKES_PRINTED = 3
+
+
+def report(course: Course, units: list[Unit], output: Path) -> list[str]:
+    """Grades nothing. Returns what to tell the user."""
+    if output.is_dir() or (output.exists() and output.suffix.lower() not in (".html", ".htm")):
+        raise UserError(
+            f"{output} exists and is not a web page. Give -o a name that ends in .html."
+        )
+    with course.locked():
+        overviews = [Overview(standings(course, unit)) for unit in units]
+        html = markup.render(
+            "report.html",
+            course=course.directory.course_id or course.root.name,
+            now=datetime.now(course.settings.timezone or UTC),
+            overviews=overviews,
+            behind=_behind_in_several(overviews),
+        )
+        write_whole(output, html)
+    return [*(line for overview in overviews for line in _summary(overview)), f"Wrote {output}"]
+
+
+def _behind_in_several(overviews: list[Overview]) -> list[tuple[Standing, str]]:
+    """Missing work counts only in a unit that someone has been graded in."""
+    found: dict[str, tuple[Standing, list[str]]] = {}
+    for overview in (overview for overview in overviews if overview.graded):
+        for concern in (LOW, MISSING):
+            for standing, _ in overview.concerns[concern]:
+                _, reasons = found.setdefault(standing.student, (standing, []))
+                reasons.append(f"{overview.unit.name}: {concern.lower()}")
+    return [(standing, "; ".join(why)) for standing, why in found.values() if len(why) > 1]
+
+
+def _summary(overview: Overview) -> list[str]:
+    states = ", ".join(f"{count:,} {state}" for state, count in overview.states.most_common())
+    lines = [wrap(f"{overview.unit.assignment}: {states or 'no students yet'}", rest="  ")]
+    if overview.median is not None:
+        so_far = " so far" * ("awaiting marks" in overview.states)
+        lines.append(f"  Median{so_far}: {overview.median:g} of {overview.table.max_score:g}")
+    for mistake in overview.mistakes()[:MISTAKES_PRINTED]:
+        students = counted(len(mistake.students), "student")
+        lines.append(f"  {mistake.name} in {mistake.task}: {students}")
+    return lines
