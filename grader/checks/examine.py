@@ -185,7 +185,10 @@ class _Attempt:
     def _stop(self, stop: Stopped) -> None:
         line = stop.line or (self.result.lines or (0,))[0]
         detail = {"Problem": f"{self.name} {stop.reason}."} | wording.place(self.program, line)
+        mistake, likely = self.result.mistake, self.result.detail.get("Likely")
         self._settle("limit" if stop.by_limit else "error", detail)
+        if likely:  # found on the examples, before it was stopped
+            self.result.mistake, detail["Likely"] = mistake, likely
 
     def _settle_on(self, block: source.Skipped) -> None:
         detail = {"Problem": f"Line {block.line} {block.reason}."}

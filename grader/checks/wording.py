@@ -13,6 +13,7 @@ from grader.checks.proxy import Trial, WrongResult
 from grader.checks.result import Curve
 from grader.runner.source import Program
 
+MAX_PASTE = 1500  # characters
 HIDDEN_FAULTS = {
     "type": "a result of the wrong type",
     "shape": "a result of the wrong shape",
@@ -66,8 +67,8 @@ def paste(module: str, task: str, args: tuple[Any, ...]) -> str:
     lines = ["from numpy import array", f"from {module} import {task}"]
     if any(callable(arg) or isinstance(arg, list) for arg in args):
         lines.insert(1, "from grader.runner.kernels import *")
-    if "functools." in call:
-        return ""  # such an argument has no form that could be typed in
+    if "functools." in call or len(call) > MAX_PASTE:
+        return ""  # it has no form that could be typed in, or would bury the message
     lines += textwrap.wrap(
         call, 76, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
     )

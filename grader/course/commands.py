@@ -87,7 +87,7 @@ def grade(args: argparse.Namespace) -> int:
 def feedback(args: argparse.Namespace) -> int:
     """write a page for each student, grading first if need be"""
     course = _open(args)
-    from grader.course.feedback import feedback
+    from grader.course.pages.feedback import feedback
 
     units = [course.one_unit(args.unit)] if args.zip else course.units(args.unit)
     with course.locked():
@@ -100,7 +100,7 @@ def feedback(args: argparse.Namespace) -> int:
 def report(args: argparse.Namespace) -> int:
     """write one page on how the class did"""
     course = _open(args)
-    from grader.course.report import report
+    from grader.course.pages.report import report
 
     print(
         *report(course, course.units(args.unit), args.output or args.course / "report.html"),

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from grader.course.course import Course
 from grader.course.grade import Request, Summary, grade, matching
 from grader.errors import GraderFault, UserError
-from grader.student.scoreboard import bar, wrap
 from grader.tasks import Unit
+from grader.terminal import bar, wrap
 
 MAX_LISTED = 40  # beyond this many students, scores are left to the report and the export
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from markupsafe import escape
 from nbgrader.preprocessors import GetGrades
 
-from grader.course.autograded import MARKER_ONLY
+from grader.course.pages.autograded import MARKER_ONLY
 from grader.notebooks import tags
 
 HANDLERS = "nbgrader.server_extensions.formgrader.base"

@@ -11,11 +11,12 @@ from nbgrader.api import Student
 from sqlalchemy import select
 
 from grader.checks.result import Result
-from grader.course import autograded, lateness, record
+from grader.course import lateness, record
 from grader.course.assignment import Assignment, Paper
 from grader.course.course import Course
 from grader.course.handin import SECRET, TIMESTAMP
 from grader.course.ledger import Graded
+from grader.course.pages import autograded
 from grader.course.review import make_record
 from grader.errors import GraderFault
 from grader.marking.files import write_whole

@@ -28,6 +28,7 @@ class Handin:
     no_code: str = ""  # why there is none, in words for the student
     undecided: str = ""  # why it cannot be graded until a person chooses
     notebook: Path | None = None
+    has_rival_notebooks: bool = False
     timestamp: datetime | None = None
     exchange_files: dict[str, bytes] = field(default_factory=dict)
     attention: list[str] = field(default_factory=list)
@@ -121,7 +122,7 @@ def _take_notebook(handin: Handin, folder: Path, files: list[PurePosixPath], uni
     if rivals:
         names = ", ".join(str(rival) for rival, _ in rivals)
         handin.attention.append(f"Written answers are from {path}, but there is also {names}.")
-    handin.notebook = folder / path
+    handin.notebook, handin.has_rival_notebooks = folder / path, bool(rivals)
     return data
 
 

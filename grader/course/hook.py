@@ -11,7 +11,7 @@ from typing import Any
 
 from nbgrader.converters import Autograde, NbGraderException
 
-from grader.course import console
+from grader.course import console, formgrader
 from grader.course.course import Course
 from grader.course.grade import Request
 from grader.errors import GraderFault, UserError
@@ -20,6 +20,7 @@ from grader.tasks import Unit, units
 
 @functools.cache  # nbgrader loads its configuration several times
 def install() -> None:
+    formgrader.install()
     stock_start, stock_search = Autograde.start, Autograde.init_notebooks
 
     def start(converter: Any) -> None:

@@ -138,7 +138,9 @@ class Ledger:
             query = select(submitted.student_id, submitted.timestamp, table.cell_id, *columns)
             query = query.join(sheet, sheet.assignment_id == submitted.id)
             query = query.join(table, table.notebook_id == sheet.id)
-            return self.db.execute(query.where(sheet.notebook_id == notebook.id))
+            return self.db.execute(
+                query.where(sheet.notebook_id == notebook.id, table.cell_id.in_(names))
+            )
 
         entries: dict[str, Entry] = {}
         grade = api.Grade

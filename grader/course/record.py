@@ -17,7 +17,7 @@ class Record:
     fingerprint: str  # of the submission and of all that decided its score
     result: Result
     code: str  # the student's file, as far as it can be shown
-    answers: dict[str, str | None]  # by cell: "" if blank, None if the notebook is unreadable
+    answers: dict[str, str | None]  # by cell: "" if blank, None if a person must look it up
     notes: str  # what the student wrote to the marker
     attention: list[str]  # why a person should look at it
 

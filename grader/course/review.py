@@ -30,7 +30,8 @@ def make_record(assignment: Assignment, paper: Paper, result: Result) -> Record:
     try:
         if handin.notebook:
             typed = _typed(read_regular(handin.notebook, MAX_NOTEBOOK_BYTES), cells)
-            answers = {name: _joined(typed.get(name, [])) for name in questions}
+            blank = None if handin.has_rival_notebooks else ""  # the other copy may have it
+            answers = {name: _joined(typed.get(name, [])) or blank for name in questions}
             attention += _about_answers(questions, typed)
     except (ValueError, OSError, NotAFile) as error:
         answers = dict.fromkeys(questions)

@@ -7,7 +7,7 @@ from typing import Literal
 from nbgrader.api import Student
 from sqlalchemy import select
 
-from grader.course import lateness, lesson_source
+from grader.course import lateness, lesson_source, roster
 from grader.course.assignment import Assignment
 from grader.course.course import Course
 from grader.course.ledger import Entry, Mark
@@ -82,6 +82,9 @@ def standings(course: Course, unit: Unit) -> Standings:
     for student in entries:
         if everyone[student].state == "not submitted":
             everyone[student].attention = ["Has grades in the gradebook, but no submitted folder."]
+    for student, origin in roster.load(course, unit).items():
+        if origin.problem and student in everyone:
+            everyone[student].attention.append(origin.problem)
     cells = lesson_source.marked_cells(assignment.lesson)
     questions = {
         grading(answer)["grade_id"]: "" if grading(before) else source(before)

@@ -40,13 +40,13 @@ def score(args: argparse.Namespace) -> int:
     """run the hidden suite on loose files"""
     from dataclasses import replace
 
+    from grader.checks.printing import score_sheet
     from grader.checks.result import Result
     from grader.marking.files import NotAFile, read_regular
     from grader.marking.pool import score_in_order
     from grader.marking.scheme import Scheme
     from grader.marking.settings import course_scheme
     from grader.runner.limits import MAX_SOURCE_BYTES
-    from grader.student.scoreboard import score_sheet
 
     unit = find_unit(args.unit)
     scheme = course_scheme(args.course, unit) if args.course else Scheme(unit)

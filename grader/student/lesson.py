@@ -13,11 +13,12 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
+from grader.checks import printing
 from grader.runner.child import describe
-from grader.student import scoreboard
 from grader.student.figures import GREY, STYLE, Data, Figure, figures_of, target
 from grader.student.work import NotReady, Work, quietly
 from grader.tasks import find_unit
+from grader.terminal import wrap
 
 SAME_FIGURE_RTOL = 0.02  # less than an eye can see, more than any allowed jitter moves
 SIDE_BY_SIDE_INCHES = 6  # wider figures are stacked
@@ -118,15 +119,15 @@ class Lesson:
         # An import would go on using the file as it was before the next edit.
         imported = f"from {self.unit.module} import {task}"
         paste = result.paste.replace(imported, f"{task} = lesson.yours.{task}")
-        lines = [scoreboard.task_line(result)]
+        lines = [printing.task_line(result)]
         if result.status == "not_started":
             lines.append(f"  Write it in {self.unit.filename}, save, and run this cell again.")
         elif result.status == "passed":
-            lines += scoreboard.advice(result)
+            lines += printing.advice(result)
         else:
             notes = [note for note in whole.notes if note not in result.detail.values()]
-            lines += scoreboard.detail(dataclasses.replace(result, paste=paste))
-            lines += ["", *map(scoreboard.wrap, notes), f"For a nudge: make hint TASK={task}"]
+            lines += printing.detail(dataclasses.replace(result, paste=paste))
+            lines += ["", *map(wrap, notes), f"For a nudge: make hint TASK={task}"]
         return result.status == "passed", lines
 
     def _agrees(self, figure: Figure, yours: Data, wanted: Data) -> bool:

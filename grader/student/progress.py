@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.result import Result
-from grader.student.scoreboard import unit_option, wrap
+from grader.student.scoreboard import unit_option
 from grader.tasks import Task, Unit
+from grader.terminal import wrap
 
 STEPS = ("a question", "the idea", "an outline")
 FILENAME = ".gplab-progress.json"

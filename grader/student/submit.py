@@ -8,8 +8,8 @@ from pathlib import Path
 from grader import notebooks
 from grader.checks.result import STATUS_WORDS
 from grader.student.check import check
-from grader.student.scoreboard import wrap
 from grader.tasks import Unit
+from grader.terminal import wrap
 
 
 def submit(unit: Unit, work: Path) -> str:

@@ -14,9 +14,9 @@ from grader.checks.result import Curve, TaskResult
 from grader.cli import main
 from grader.course import markup, roster
 from grader.course.course import Course
-from grader.course.listing import MAX_LINES, Listing
-from grader.course.plot import Plot
-from grader.course.prose import prose
+from grader.course.pages.listing import MAX_LINES, Listing
+from grader.course.pages.plot import Plot
+from grader.course.pages.prose import prose
 from support import (
     BASICS,
     RIGHT,

@@ -8,6 +8,8 @@ import time
 from urllib.parse import quote
 
 import pytest
+from playwright.sync_api import expect
+
 from browsing import (
     PLANTED_ANSWER,
     PLANTED_ID,
@@ -16,8 +18,6 @@ from browsing import (
     hand_in_markup,
     needs_browser,
 )
-from playwright.sync_api import expect
-
 from grader.cli import main
 from support import (
     ENVIRONMENT,

@@ -13,11 +13,11 @@ from grader.course.collect.students import Register
 from grader.course.collect.times import Times, read_times
 from grader.course.collect.work import Work, pick
 from grader.course.course import Course
-from grader.course.export.listing import Listing, wrapped
 from grader.course.handin import COLLECT_NOTES, TIMESTAMP
 from grader.course.roster import FOLDER, Origin
 from grader.errors import UserError
 from grader.tasks import Unit
+from grader.terminal import Digest, wrap
 
 LATE_NOTE = "Canvas flags this as late. The flag has no time, so by itself it brings no penalty."
 MAX_NAMED = 10  # files named in one line
@@ -61,7 +61,7 @@ def collect(course: Course, unit: Unit, archive: Path, times: Path | None = None
 def _nothing_found(archive: Path, unit: Unit, senders: list[Sender], files: list[File]) -> str:
     problems = [problem for s in senders[:MAX_NAMED] for problem in pick(s.files, unit).problems]
     found = " ".join([f"It holds {_some(file.path for file in files) or 'no files'}.", *problems])
-    return wrapped(
+    return wrap(
         f"{archive} has no student's work for unit {unit.name}, so nothing was collected. {found} "
         f"Give a Canvas or Moodle download, or a folder with STUDENT/{unit.filename}, STUDENT.py "
         "or STUDENT.zip in it. For another unit, use --unit."
@@ -81,7 +81,7 @@ class _Run:
         self.course, self.unit = course, unit
         self.unused = store.saved(course, unit, "unused")
         self.counts: Counter[str] = Counter()
-        self.told = Listing()
+        self.told = Digest()
 
     def take(self, student: str, sender: Sender, origin: Origin, moment: datetime | None) -> None:
         work = pick(sender.files, self.unit)

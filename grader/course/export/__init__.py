@@ -29,11 +29,12 @@ def export(
     lms = LmsSheet(sheet) if sheet else None
     _check_output(course, output, sheet)
     with course.locked():
-        classes = [(standings(course, unit), roster.load(course, unit)) for unit in units]
+        classes = [standings(course, unit) for unit in units]
         if lms:
-            lines, data = lms.fill(classes, column, rescale), lms.sheet.to_bytes()
+            with_rosters = [(each, roster.load(course, each.unit)) for each in classes]
+            lines, data = lms.fill(with_rosters, column, rescale), lms.sheet.to_bytes()
         else:
-            lines, data = [_tally(standings) for standings, _ in classes], table(classes)
+            lines, data = [_tally(each) for each in classes], table(classes)
         lines += _save_foreign(course, output, data)
         write_whole(output, data)
     return [*lines, f"Wrote {output}"]

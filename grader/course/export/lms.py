@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from grader.course import naming
-from grader.course.export.listing import Listing, wrapped
 from grader.course.export.matching import CANVAS_ID, NO_ROW, Matcher
 from grader.course.export.sheet import IDENTIFIER, Row, Sheet
 from grader.course.export.table import number
@@ -12,6 +11,7 @@ from grader.course.roster import MOODLE, Origin, Roster
 from grader.course.standings import Standing, Standings
 from grader.errors import UserError
 from grader.tasks import Unit
+from grader.terminal import Digest, wrap
 
 GRADE, MAXIMUM = ("grade",), ("maximum grade",)
 CANVAS_LAYOUT = [CANVAS_ID, ("student", "lastname", "sis login id")]
@@ -145,7 +145,7 @@ class LmsSheet:
                 f"{next(iter(unplaced))}. Is it the sheet of another assignment or course?"
             )
         mark, filled = self._decimal_mark(column), 0
-        told = Listing()
+        told = Digest()
         for row in matcher.keys:
             standing, before, label = owners.get(row), row[column], matcher.label(row)
             reason = self._why_unfilled(row, before, standing, origins)
@@ -164,7 +164,7 @@ class LmsSheet:
                 told.add("Not placed in the sheet", f"{standing.student} ({score}): {why}")
         title, total = self.sheet.titles[column], len(matcher.keys)
         head = f"filled {title!r} for {filled} of {total} students, {out_of}."
-        return [wrapped(f"{standings.unit.assignment}: {head}"), *told.lines()]
+        return [wrap(f"{standings.unit.assignment}: {head}"), *told.lines()]
 
     def _why_unfilled(
         self, row: Row, before: str, standing: Standing | None, origins: Roster

@@ -3,7 +3,6 @@
 import csv
 import io
 
-from grader.course.roster import Origin, Roster
 from grader.course.standings import Standing, Standings
 
 FIRST = ["student", "first_name", "last_name", "email", "lms_user_id", "unit", "state"]
@@ -14,24 +13,20 @@ def number(value: float) -> str:
     return f"{value:.2f}".rstrip("0").rstrip(".")
 
 
-def remarks(standing: Standing, origins: Roster) -> str:
-    return " ".join([*standing.attention, origins.get(standing.student, Origin()).problem]).strip()
-
-
-def table(classes: list[tuple[Standings, Roster]]) -> bytes:
-    parts = dict.fromkeys(name for standings, _ in classes for name in standings.max_scores)
+def table(classes: list[Standings]) -> bytes:
+    parts = dict.fromkeys(name for standings in classes for name in standings.max_scores)
     text = io.StringIO()
     writer = csv.DictWriter(text, [*FIRST, *parts, *LAST])
     writer.writeheader()
-    for standings, origins in classes:
-        writer.writerows(_row(standing, standings, origins) for standing in standings.students)
+    for standings in classes:
+        writer.writerows(_row(standing, standings) for standing in standings.students)
     # Excel needs the mark to read names in other scripts, and some programs trip over it.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
-def _row(standing: Standing, standings: Standings, origins: Roster) -> dict[str, str]:
+def _row(standing: Standing, standings: Standings) -> dict[str, str]:
     known = vars(standing) | {"unit": standings.unit.name}
-    texts = {name: known[name] for name in FIRST} | {"notes": remarks(standing, origins)}
+    texts = {name: known[name] for name in FIRST} | {"notes": " ".join(standing.attention)}
     if standing.timestamp:
         texts["submitted_at"] = f"{standing.timestamp:%Y-%m-%d %H:%M:%S} UTC"
     points = {"max_score": standings.max_score} | {

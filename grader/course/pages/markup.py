@@ -6,8 +6,8 @@ from typing import Any
 import jinja2
 
 from grader.checks.result import STATUS_WORDS
-from grader.course.plot import Plot
-from grader.course.prose import prose
+from grader.course.pages.plot import Plot
+from grader.course.pages.prose import prose
 
 
 def inert(text: str) -> str:
@@ -33,7 +33,7 @@ def percent(part: float, whole: float) -> float:
 
 
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("grader.course"),
+    loader=jinja2.PackageLoader("grader.course.pages"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     auto_reload=False,

@@ -12,18 +12,18 @@ from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.utils import temp_attrs
 
-from grader.course import markup
 from grader.course.course import Course
 from grader.course.handin import SECRET, TIMESTAMP
-from grader.course.listing import Listing
-from grader.course.markup import counted
+from grader.course.pages import markup
+from grader.course.pages.listing import Listing
+from grader.course.pages.markup import counted
 from grader.course.roster import feedback_paths
 from grader.course.standings import Standing, Standings, standings
 from grader.errors import UserError
 from grader.marking.files import write_whole
 from grader.notebooks import NOTES_CELL
-from grader.student.scoreboard import wrap
 from grader.tasks import Unit
+from grader.terminal import wrap
 
 MAX_NAMED = 20  # students in one line of output; the report has them all
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.checks.result import STATUS_WORDS, TaskResult
-from grader.course.markup import duration, percent
+from grader.course.pages.markup import duration, percent
 from grader.course.standings import Standing, Standings
 
 BINS = 10

@@ -3,13 +3,14 @@
 import json
 
 from grader.checks.result import TaskResult
-from grader.course import lesson_source, markup
-from grader.course.listing import Listing
+from grader.course import lesson_source
+from grader.course.pages import markup
+from grader.course.pages.listing import Listing
 from grader.course.record import Record
 from grader.notebooks import NOTES_CELL, Cell, grading
 from grader.tasks import Unit
 
-UNREADABLE = "*The notebook cannot be read. Look at the submitted file.*"
+UNREADABLE = "*No answer could be read for certain. Look at the submitted files.*"
 MARKER_ONLY = "gplab-marker-only"  # the tag of cells that nbgrader's own feedback leaves out
 GENERAL_COMMENT = "*The comment in the box above heads the student's feedback.*"
 

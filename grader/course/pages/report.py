@@ -3,15 +3,15 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from grader.course import markup
 from grader.course.course import Course
-from grader.course.markup import counted
-from grader.course.overview import LOW, MISSING, Overview
+from grader.course.pages import markup
+from grader.course.pages.markup import counted
+from grader.course.pages.overview import LOW, MISSING, Overview
 from grader.course.standings import Standing, standings
 from grader.errors import UserError
 from grader.marking.files import write_whole
-from grader.student.scoreboard import wrap
 from grader.tasks import Unit
+from grader.terminal import wrap
 
 MISTAKES_PRINTED = 3
 

@@ -1,0 +1,1 @@
+"""What people read: the formgrader's notebook, each student's feedback and the class report."""
