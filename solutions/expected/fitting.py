@@ -12,7 +12,7 @@ from grader.runner.kernels import Kernel, Polynomial, Smooth
 
 SCALE_RTOL = 1e-5  # covers 1e-8 added to the smallest graded deviation, 1e-3
 GRADIENT_RTOL = 1e-3  # of the largest entry, as the docstring promises
-FORWARD_STEP = 1e-4  # one-sided differences with steps a few times this also pass
+FORWARD_STEP = 2e-4  # the drift that this allows covers one-sided differences with steps to 1e-3
 
 NAMES = ("lengthscale", "variance", "noise_var")
 BOUNDS = np.array([1e-4, 1e4])

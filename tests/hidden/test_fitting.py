@@ -181,7 +181,8 @@ def test_gradient_edges(student, rng):
 
 LOG_BOUNDS = np.log([rules.BOUNDS] * 3)
 POINTS = 12  # few enough for a gradient-free optimiser on a kernel written with loops
-MAX_DRAWS = 2000  # of data for one problem; most need fewer than 50
+MAX_SIGNAL_TO_NOISE = 250  # from about 400, rounding in a numerical gradient can stall TNC
+MAX_DRAWS = 2000  # of data for one problem, far more than is needed
 OPTIMISERS = ("Powell", "Nelder-Mead", "SLSQP", "TNC", "L-BFGS-B")
 # From an optimum to its close start. Each leads straight down a flank: on a start along a ridge,
 # TNC without a gradient stalls about one time in twenty, as rounding decides.
@@ -282,6 +283,7 @@ def problem(seed, winner, lengthscale, noise_var, step, d, misleading):
             (0.6 < gap < drop - 0.3 if misleading else 0.4 < drop < gap - 0.3)
             and (lengthscale < rules.BOUNDS[1] or cut > 0.25)  # clipping afterwards must not do
             and max(best[1], other[1]) < np.log(100)
+            and best[1] - best[2] < np.log(MAX_SIGNAL_TO_NOISE)
             and land.is_easy_from(close, best)
             and land.has_no_peak_above(best)
         ):
