@@ -16,6 +16,7 @@ from grader.checks.key import Sheet
 from grader.checks.proxy import Trial
 
 PATTERN_RTOL = 1e-4  # on top of the example's own slack
+LOOSE = 0.01  # where this much slack is allowed, as for a fit, any pattern would match
 MIN_EVIDENCE = 3  # distinct numbers that a pattern must explain
 
 
@@ -95,6 +96,8 @@ def _wrong_form(name: str, pairs: list[Pair]) -> Finding | None:
 def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Finding]:
     if any(Shaped(pair.want.shape).fault(pair.got) for pair in pairs):
         return
+    if all(np.max(pair.slack) > LOOSE * np.abs(pair.want).max() for pair in pairs):
+        return
     got = np.concatenate([pair.got.ravel() for pair in pairs]).astype(float)
     want = np.concatenate([pair.want.ravel() for pair in pairs]).astype(float)
     if len(np.unique(want)) < MIN_EVIDENCE or not got.any():
@@ -119,9 +122,9 @@ def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Findi
         if np.array_equal(got, got.round(digits)) and np.abs(got - want).max() < 10.0**-digits:
             yield Finding("rounded", f"{yours} cut to {digits} decimals. Keep every digit.")
     for limit, clip in ((got.min(), np.maximum), (got.max(), np.minimum)):
-        if np.count_nonzero(got != limit) >= MIN_EVIDENCE and strictly(
-            lambda p: clip(p.want, limit)  # noqa: B023
-        ):
+        was_typed = float(f"{limit:.2g}") == limit  # else it is just a result that recurs
+        has_others = np.count_nonzero(got != limit) >= MIN_EVIDENCE
+        if was_typed and has_others and strictly(lambda p: clip(p.want, limit)):  # noqa: B023
             yield Finding("clipped", f"{yours} clipped at {limit:.3g}, which cuts real values.")
     factor, offset = got @ want / (want @ want), float(np.median(got - want))
     if abs(factor - 1) > 10 * PATTERN_RTOL and explains(lambda p: factor * p.want, abs(factor)):

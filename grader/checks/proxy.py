@@ -1,7 +1,7 @@
 """The `student` that a test receives: one of the student's functions, behind the runner."""
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,9 +44,17 @@ class Student:
 
     def matches(self, *args: Any) -> Any:
         """Fail unless the result agrees with the reference. For hidden suites only."""
+        return self.gives(self.expected(*args), *args)
+
+    def matches_in_turn(self, args: Sequence[Any], replacements: Sequence[Any]) -> None:
+        """Call again and again, changing one argument each time. This catches stale caches."""
+        for count in range(len(replacements) + 1):
+            self.matches(*replacements[:count], *args[count:])
+
+    def expected(self, *args: Any) -> Expectation:
         if self.oracle is None:
             raise GraderFault("a public test has no reference to compare with")
-        return self.gives(self.oracle(self.task.name, args, pickle.dumps(args)), *args)
+        return self.oracle(self.task.name, args, pickle.dumps(args))
 
     def gives(self, expected: Expectation, *args: Any) -> Any:
         """Fail unless the result meets `expected`; return the result."""

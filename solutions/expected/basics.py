@@ -7,11 +7,10 @@ import numpy as np
 from grader.checks.draws import Draws
 from grader.checks.expect import Close, Expectation, within
 from grader.checks.key import Example
-from grader.marking.allowances import JITTER, Reference, kernel_matrix
+from grader.marking.allowances import JITTER, SOLVER_RTOL, Reference, kernel_matrix
 from grader.marking.inputs import factor, grid, rows
 from grader.runner.kernels import Kernel, Polynomial, Smooth
 
-SOLVER_RTOL = 2e-5  # an iterative solver at its default tolerance is a right method too
 REDUNDANT = {"gp_predict_variance": ["X_train", "kernel_fn", "L", "noise_var"]}  # they must agree
 
 RBF, TALL = Smooth(), Smooth(0.8, 2.5)

@@ -7,12 +7,11 @@ import numpy as np
 from grader.checks.draws import Draws
 from grader.checks.expect import Close, Expectation, Parts, within
 from grader.checks.key import Example
-from grader.marking.allowances import JITTER, Reference
+from grader.marking.allowances import JITTER, SOLVER_RTOL, Reference
 from grader.marking.inputs import grid, rows
 from grader.paths import SOLUTIONS, pack_module
 from grader.runner.kernels import Kernel, Polynomial, Smooth, Trend
 
-SOLVER_RTOL = 2e-5  # an iterative solver at its default tolerance is a right method too
 # One task may be built on another, so jitter can reach a result by several routes.
 JITTERS = 3 * JITTER
 

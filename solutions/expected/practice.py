@@ -6,11 +6,10 @@ import numpy as np
 
 from grader.checks.expect import Close, Expectation, Parts, within
 from grader.checks.key import Example
-from grader.marking.allowances import JITTER, Reference
+from grader.marking.allowances import JITTER, SOLVER_RTOL, Reference
 from grader.marking.inputs import grid, rows
 from grader.runner.kernels import Kernel, Polynomial, Smooth
 
-SOLVER_RTOL = 2e-5  # an iterative solver at its default tolerance is a right method too
 QUANTILE_RTOL = 3e-5  # covers 1.96 for 1.959964
 QUADRATURE_RTOL = 1e-6  # an expectation may be integrated numerically
 # An order can survive a small change of any argument, so that is no sign of one being ignored.

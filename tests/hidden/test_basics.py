@@ -69,14 +69,7 @@ def test_kernel_edges(student, rng):
 @criterion(KERNEL, "one call after another")
 def test_kernel_keeps_nothing_between_calls(student, rng):
     first = [points(rng, 4, 2), points(rng, 3, 2), 1.5, 2.0]
-    change_each_argument(student, first, [points(rng, 4, 2), points(rng, 3, 2), 2.5, 0.7])
-
-
-def change_each_argument(student, args, replacements):
-    student.matches(*args)
-    for position, replacement in enumerate(replacements):
-        args[position] = replacement
-        student.matches(*args)
+    student.matches_in_turn(first, [points(rng, 4, 2), points(rng, 3, 2), 2.5, 0.7])
 
 
 def regression(rng, n, m, d):
@@ -127,7 +120,7 @@ def test_mean_edges(student, rng):
 @criterion(MEAN, "one call after another")
 def test_mean_keeps_nothing_between_calls(student, rng):
     first, second = ([*regression(rng, 5, 3, 2), varying(rng), noise] for noise in (0.1, 0.7))
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)
 
 
 def conditioned(X, Xs, kernel, noise_var):

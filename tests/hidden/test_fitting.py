@@ -27,13 +27,6 @@ SIZES_OF_ONE = [(1, 3), (5, 1), (1, 1)]  # N, d
 EQUAL_SIZES = (3, 3)
 
 
-def change_each_argument(student, args, replacements):
-    student.matches(*args)
-    for position, replacement in enumerate(replacements):
-        args[position] = replacement
-        student.matches(*args)
-
-
 def columns(rng, means, deviations, n):
     """Skewed columns with exactly these means and deviations, so none is nearly constant."""
     X = rng.exponential(size=(n, len(means)))
@@ -112,7 +105,7 @@ def test_likelihood_noise(student, rng):
 @criterion(LIKELIHOOD, "any kernel, in several dimensions, one call after another", 2)
 def test_likelihood_kernels(student, rng):
     first, second = ([*data(rng, 9, 2), varying(rng), noise] for noise in (0.1, 0.7))
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)
     student.matches(*data(rng, *EQUAL_SIZES), varying(rng), 0.2)
     student.matches(*data(rng, 4, 7), Polynomial(0.7), 0.3)
 
@@ -149,7 +142,7 @@ def test_gradient_points_uphill(student, rng):
 @criterion(GRADIENT, "points on a line, one call after another", 2)
 def test_gradient_on_a_line(student, rng):
     first, second = ([*data(rng, 7, 1), log_params(rng)] for _ in range(2))
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)
 
 
 @criterion(GRADIENT, "several dimensions", 2)

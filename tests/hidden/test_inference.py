@@ -4,7 +4,6 @@
 Every criterion needs real work, so that no constant meets one.
 """
 
-import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -26,21 +25,10 @@ class Anything(Expectation):
         return None
 
 
-def expectation(student, args):
-    return student.oracle(student.task.name, args, pickle.dumps(args))
-
-
 def matches_in(student, name, *args):
     """Judge one of the two results, so that it earns its marks whatever the other is."""
-    parts = expectation(student, args).parts
+    parts = student.expected(*args).parts
     student.gives(Parts(dict.fromkeys(parts, Anything()) | {name: parts[name]}), *args)
-
-
-def change_each_argument(student, args, replacements):
-    student.matches(*args)
-    for position, replacement in enumerate(replacements):
-        args[position] = replacement
-        student.matches(*args)
 
 
 def covariance(rng, n, low=0.3, high=5.0):
@@ -80,7 +68,7 @@ def test_logpdf_of_independent_components(student, rng):
 def test_logpdf_of_correlated_components(student, rng):
     for n in (2, 7, 40):
         student.matches(targets(rng, n), *gaussian(rng, n))
-    change_each_argument(student, *([targets(rng, 3), *gaussian(rng, 3)] for _ in range(2)))
+    student.matches_in_turn(*([targets(rng, 3), *gaussian(rng, 3)] for _ in range(2)))
 
 
 @criterion(LOGPDF, "small and large variances, and points far out")
@@ -147,7 +135,7 @@ def test_conditioning_edges(student, rng):
 
 @criterion(CONDITION, "one call after another")
 def test_conditioning_keeps_nothing_between_calls(student, rng):
-    change_each_argument(student, [*observing(rng, 5, [0, 3])], observing(rng, 5, [1, 2]))
+    student.matches_in_turn([*observing(rng, 5, [0, 3])], observing(rng, 5, [1, 2]))
 
 
 def regression(rng, n, m, d):
@@ -202,7 +190,7 @@ def test_posterior_edges(student, rng):
 @criterion(POSTERIOR, "one call after another")
 def test_posterior_keeps_nothing_between_calls(student, rng):
     calls = ([*regression(rng, 5, 3, 2), varying(rng), noise, trend(rng)] for noise in (0.1, 0.7))
-    change_each_argument(student, *calls)
+    student.matches_in_turn(*calls)
 
 
 def spread_out(rng, n, d, low=-2.0, high=2.5):
@@ -217,7 +205,7 @@ def sampling(rng, n, m, d):
 
 
 def check_draws(student, args, *aspects):
-    student.gives(replace(expectation(student, args), aspects=aspects), *args)
+    student.gives(replace(student.expected(*args), aspects=aspects), *args)
 
 
 @criterion(SAMPLER, "mean of the draws", 2)
@@ -270,7 +258,7 @@ def test_draws_shapes(student, rng):
     student.matches(*sampling(rng, 2, 4, 1))
     X, y, Xs, _, _ = sampling(rng, 2, 2, 1)
     first = [X, y, Xs, Smooth(2.0, 0.5), 0.2, 100]
-    change_each_argument(student, first, [X + 2, -3 * y, Xs / 2, Smooth(2.0, 40.0), 9.0])
+    student.matches_in_turn(first, [X + 2, -3 * y, Xs / 2, Smooth(2.0, 40.0), 9.0])
 
 
 def linear_model(rng, n, m, p, *eigenvalues):
@@ -321,4 +309,4 @@ def test_weight_space_edges(student, rng):
 
 @criterion(WEIGHTS, "one call after another")
 def test_weight_space_keeps_nothing_between_calls(student, rng):
-    change_each_argument(student, *([*linear_model(rng, 5, 4, 3), noise] for noise in (0.1, 0.7)))
+    student.matches_in_turn(*([*linear_model(rng, 5, 4, 3), noise] for noise in (0.1, 0.7)))

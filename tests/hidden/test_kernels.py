@@ -32,13 +32,6 @@ def all_but_equal(rng, X):
     return X + 1e-9 * rng.normal(size=X.shape)
 
 
-def change_each_argument(student, args, replacements):
-    student.matches(*args)
-    for position, replacement in enumerate(replacements):
-        args[position] = replacement
-        student.matches(*args)
-
-
 @criterion(MATERN, "highest at distance 0, and falling with distance")
 def test_matern_peaks_at_the_variance(student, rng):
     x, height = np.cumsum(rng.uniform(0.1, 0.3, (4, 1)), axis=0), number(rng, 2, 5)
@@ -76,7 +69,7 @@ def test_matern_shapes(student, rng):
     for (n1, n2, d), nu in zip(sizes, NUS * 3, strict=True):
         student.matches(*two_sets(rng, n1, n2, d), 1.3 * d**0.5, number(rng, 2, 4), nu)
     first = [*two_sets(rng, 4, 3, 2), 1.5, 2.0, 0.5]
-    change_each_argument(student, first, [*two_sets(rng, 4, 3, 2), 2.5, 0.7, 1.5])
+    student.matches_in_turn(first, [*two_sets(rng, 4, 3, 2), 2.5, 0.7, 1.5])
 
 
 @criterion(MATERN, "tiny distances, and points that coincide or nearly do")
@@ -135,7 +128,7 @@ def test_periodic_edges(student, rng):
 @criterion(PERIODIC, "one call after another")
 def test_periodic_keeps_nothing_between_calls(student, rng):
     first = [*two_sets(rng, 4, 3, 1), 1.5, 2.0, 1.3]
-    change_each_argument(student, first, [*two_sets(rng, 4, 3, 1), 0.8, 0.7, 2.9])
+    student.matches_in_turn(first, [*two_sets(rng, 4, 3, 1), 0.8, 0.7, 2.9])
 
 
 def unequal(rng, d):
@@ -186,7 +179,7 @@ def test_ard_edges(student, rng):
 @criterion(ARD, "one call after another")
 def test_ard_keeps_nothing_between_calls(student, rng):
     first, second = ([*two_sets(rng, 4, 3, 2), unequal(rng, 2), height] for height in (2.0, 0.7))
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)
 
 
 def recipe(rng, *lengths):
@@ -237,7 +230,7 @@ def test_combine_edges(student, rng):
 @criterion(COMBINE, "one call after another")
 def test_combine_keeps_nothing_between_calls(student, rng):
     first, second = ([*two_sets(rng, 4, 3, 2), recipe(rng, 2, 1)] for _ in range(2))
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)
 
 
 def with_lowest(rng, n, *lowest, height=3.0):

@@ -28,13 +28,6 @@ def pair(student, length, *args):
     return student.gives(Parts({"first": Shaped((length,)), "second": Shaped((length,))}), *args)
 
 
-def change_each_argument(student, args, replacements):
-    student.matches(*args)
-    for position, replacement in enumerate(replacements):
-        args[position] = replacement
-        student.matches(*args)
-
-
 def check_no_floor(implied):
     """`implied` are the variances behind the results for TINY. A jitter cancels; a floor not."""
     assert np.isclose(implied[1] - implied[0], TINY[1] - TINY[0], rtol=0.1, atol=0)
@@ -78,7 +71,7 @@ def test_interval_edges(student, rng):
 @criterion(INTERVAL, "one call after another")
 def test_interval_keeps_nothing_between_calls(student, rng):
     first = [*predictions(rng, 3), 0.1, 0.95]
-    change_each_argument(student, first, [*predictions(rng, 3), 0.7, 0.8])
+    student.matches_in_turn(first, [*predictions(rng, 3), 0.7, 0.8])
 
 
 def observations(rng, n, d):
@@ -130,7 +123,7 @@ def test_loo_edges(student, rng):
 @criterion(LOO, "one call after another")
 def test_loo_keeps_nothing_between_calls(student, rng):
     first, second = ([*observations(rng, 5, 2), varying(rng), noise] for noise in (0.1, 0.7))
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)
 
 
 def forecasts(rng, n, spread):
@@ -174,7 +167,7 @@ def test_calibration_edges(student, rng):
 
 @criterion(CALIBRATION, "one call after another")
 def test_calibration_keeps_nothing_between_calls(student, rng):
-    change_each_argument(student, list(forecasts(rng, 4, 2.0)), forecasts(rng, 4, 2.0))
+    student.matches_in_turn(list(forecasts(rng, 4, 2.0)), forecasts(rng, 4, 2.0))
 
 
 def winners(X, candidates, kernel, noise_var, n_points):
@@ -339,7 +332,7 @@ def test_improvement_edges(student, rng):
 
 @criterion(IMPROVEMENT, "one call after another")
 def test_improvement_keeps_nothing_between_calls(student, rng):
-    change_each_argument(student, [*predictions(rng, 5), 1.0], [*predictions(rng, 5), 2.5])
+    student.matches_in_turn([*predictions(rng, 5), 1.0], [*predictions(rng, 5), 2.5])
 
 
 def inducing(rng, u, d, *kernels):
@@ -403,4 +396,4 @@ def test_sparse_keeps_nothing_between_calls(student, rng):
         [*observations(rng, 6, 2), points(rng, 4, 2), inducing(rng, 3, 2, *kernels), kernel, noise]
         for kernel, noise in zip(kernels, (0.1, 0.7), strict=True)
     )
-    change_each_argument(student, first, second)
+    student.matches_in_turn(first, second)

@@ -12,8 +12,9 @@ from nbgrader.exchange import ExchangeFactory
 
 from grader.checks.result import Curve, TaskResult
 from grader.cli import main
-from grader.course import markup, roster
+from grader.course import roster
 from grader.course.course import Course
+from grader.course.pages import markup
 from grader.course.pages.listing import MAX_LINES, Listing
 from grader.course.pages.plot import Plot
 from grader.course.pages.prose import prose

@@ -43,8 +43,8 @@ def secrets(course):
         found |= {
             line
             for text in code
-            for line in lines(text) - lines(public)
-            if not line.startswith(("from ", "import ", "def ", "@"))
+            for line in lines(text)
+            if line not in public and not line.startswith(("from ", "import ", "def ", "@"))
         }
         found |= {
             n.name

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from grader.cli import main
-from grader.course import overview
 from grader.course.course import Course
+from grader.course.pages import overview
 from grader.course.standings import standings
 from grader.tasks import units
 from support import (

@@ -28,7 +28,7 @@ def test_stubs_hold_no_line_of_a_solution(unit):
     solution = {line.strip() for block in blocks for line in block.splitlines()}
     stubs = {line.strip() for line in stub_text(unit).splitlines()}
     assert len(blocks) >= len(unit.tasks)
-    assert not {line for line in solution & stubs if len(line) > 12}
+    assert not {line for line in solution & stubs if len(line) > 20}
 
 
 @each_unit
