@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from grader.checks import exceptions, families
+from grader.checks.draws import is_vague
 from grader.checks.families import Finding
 from grader.checks.key import Imprint, Key, Mistake, Sheet
 from grader.checks.proxy import Student, Trial
@@ -81,7 +82,7 @@ def _evidence(theirs: list[Imprint], suspect: Mistake, indices: list[int]) -> bo
     """Whether the match rests on more than both having raised something."""
     pairs = [(theirs[i], suspect.imprints[i]) for i in indices]
     wrong = [(a.outcome, b.outcome) for a, b in pairs if not a.is_right and not b.is_right]
-    if any(not ours.error for ours, _ in wrong):
+    if any(not ours.error and not is_vague(ours.value) for ours, _ in wrong):
         return True
     # A failed factorisation is specific enough, if the function is right where it factorises.
     kinds = {outcome.error.kind for pair in wrong for outcome in pair if outcome.error}
@@ -112,7 +113,10 @@ def _ignored_argument(student: Student, sheet: Sheet) -> Finding | None:
     if not ignored or len(ignored) == len(sheet.nudges):  # the latter computes nothing at all
         return None
     names = " or ".join(ignored)
-    return Finding("argument-ignored", f"Changing {names} does not change your result. It should.")
+    return Finding(
+        "argument-ignored",
+        f"Changing {names} does not change your result. Is it unused, or cached?",
+    )
 
 
 def _identical(a: object, b: object) -> bool:

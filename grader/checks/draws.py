@@ -98,6 +98,8 @@ class Draws(Expectation):
         if not isinstance(value, np.ndarray):
             return value
         form = {"shape": list(value.shape), "finite": bool(np.isfinite(value).all())}
+        if self.n < MANY and not Shaped((self.n, len(self.mean))).fault(value):
+            return {"form": form, "vague": True}
         if value.shape == (len(self.mean), self.n) != (self.n, len(self.mean)):
             value = value.T
         if self.n < MANY or Shaped((self.n, len(self.mean))).fault(value):
@@ -133,6 +135,11 @@ class Draws(Expectation):
             ).all()
             and abs(theirs["fourth"] - known["fourth"]) <= error * known["fourth"] ** 1.5
         )
+
+
+def is_vague(imprint: Any) -> bool:
+    """Whether this is of a few well-formed draws, which cannot tell one mistake from another."""
+    return isinstance(imprint, dict) and "vague" in imprint
 
 
 def _rate(ratio: Any) -> Any:

@@ -109,7 +109,11 @@ class _Attempt:
             return
         example, trial = min(
             failing,
-            key=lambda pair: (not pair[1].fault, pair[0].role == "edge", wording.size(pair[1])),
+            key=lambda pair: (
+                not pair[1].fault,
+                pair[0].role == "edge",
+                wording.size(pair[1].args),
+            ),
         )
         finding = diagnose(self.student, self.examiner.key, self.trials)
         self._fail(wording.public_failure(self.program, example.title, trial), trial, finding)

@@ -159,7 +159,9 @@ def in_inputs(sheet: Sheet, trials: list[Trial]) -> Finding | None:
     for earlier, later in pairwise(trials):
         a, b = earlier.outcome.value, later.outcome.value
         fresh_then_wrong = later.fault and later.fault.kind == "values" and not earlier.fault
-        if fresh_then_wrong and isinstance(a, np.ndarray) and a.size > 1 and np.array_equal(a, b):
+        # Indices, or a single number, could recur by chance.
+        is_telling = isinstance(a, np.ndarray) and a.dtype == float and a.size > 1
+        if fresh_then_wrong and is_telling and np.array_equal(a, b):
             says = (
                 "A call returned the result of the call before it. Is something kept between calls?"
             )

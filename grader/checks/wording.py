@@ -54,8 +54,8 @@ def hidden_failure(program: Program, criterion: str, failure: BaseException) -> 
     return detail
 
 
-def size(trial: Trial) -> int:
-    arrays = [arg for arg in trial.args if isinstance(arg, np.ndarray)]
+def size(args: tuple[Any, ...]) -> int:
+    arrays = [arg for arg in args if isinstance(arg, np.ndarray)]
     return sum(array.size for array in arrays)
 
 

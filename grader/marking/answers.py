@@ -14,6 +14,7 @@ from grader.checks.draws import Draws
 from grader.checks.expect import Expectation
 from grader.checks.key import Example, Mistake, Nudge, Sheet
 from grader.checks.proxy import Trial
+from grader.checks.wording import size
 from grader.marking.catalogue import specimens
 from grader.paths import SOLUTIONS, pack_module
 from grader.runner import child, wire
@@ -61,7 +62,7 @@ class Answers:
         self, task: str, parameters: list[str], scored: list[tuple[Example, Expectation]]
     ) -> Iterator[Nudge]:
         telling = [pair for pair in scored if pair[0].role == "telling"]
-        example, expected = max(telling, key=lambda pair: len(pair[0].args))
+        example, expected = max(telling, key=lambda pair: (len(pair[0].args), size(pair[0].args)))
         if isinstance(expected, Draws):
             return
         for position, arg in enumerate(example.args):
