@@ -45,6 +45,11 @@ USUAL = [
      "array-for-number",
      "An array is used where one number is needed. The `math` functions, `max` and `if` take "
      "single numbers; NumPy has versions that work on arrays."),
+    (r"read-only", "read-only-view",
+     "That array is a view which cannot be written to, as from np.diag. Make a new array instead."),
+    (r"'NoneType' object has no attribute", "none-used",
+     "Something on that line is None. Is it a default such as random_state, or the result of a "
+     "function that returns nothing?"),
     (r"ufunc 'bitwise_xor'|operand type\(s\) for \^", "caret-for-power",
      "In Python, ^ is not a power."),
 ]  # fmt: skip

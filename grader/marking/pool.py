@@ -66,7 +66,8 @@ def score_all(
 ) -> Generator[Scored, None, None]:
     """Yield each file's position and result, in the order in which they finish."""
     scheme.require_confinement()
-    jobs = iter(enumerate(files))
+    # Forks are cheaper until the fork server has had to load the large libraries.
+    jobs = iter(sorted(enumerate(files), key=lambda job: _needs_large_library(job[1])))
     done: queue.Queue[Scored] = queue.Queue()
     lock, cancelled = threading.Lock(), threading.Event()
 
@@ -84,6 +85,10 @@ def score_all(
         cancelled.set()
         for worker in crew:
             worker.close()
+
+
+def _needs_large_library(data: bytes) -> bool:
+    return b"matplotlib" in data or b"stats" in data
 
 
 def _drive(

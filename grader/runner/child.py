@@ -135,8 +135,6 @@ def describe(error: BaseException) -> Raised:
 def _set_rlimits(limits: Limits) -> None:
     import resource
 
-    # The first sizeable product makes BLAS map its work area, which is not the student's doing.
-    np.ones((1, 300)) @ np.ones((300, 300))
     for kind, value in (
         (resource.RLIMIT_AS, mapped_bytes() + int(limits.memory_mb * MB)),
         (resource.RLIMIT_FSIZE, int(limits.file_mb * MB)),

@@ -77,19 +77,24 @@ class Confinement:
         self.filter = compile_filter(can_truncate=bool(self.handled & access.TRUNCATE))
         self.paths = [(str(path), int(allowed)) for path, allowed in rules]
 
-    def apply(self, scratch: str) -> None:
+    def ruleset(self, scratch: str) -> int:
+        """A descriptor for the file rules of any child that works in `scratch`."""
         import py_landlock as landlock
-        from py_landlock.prctl import set_no_new_privs
 
         ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=self.handled))
         for path, allowed in (*self.paths, (scratch, self.scratch_access)):
             descriptor = os.open(path, os.O_PATH)
             landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed, descriptor))
             os.close(descriptor)
-        set_no_new_privs()
-        landlock.restrict_self(ruleset, None)
-        os.close(ruleset)
+        return ruleset
 
+    def apply(self, ruleset: int) -> None:
+        import py_landlock as landlock
+        from py_landlock.prctl import set_no_new_privs
+
+        set_no_new_privs()
+        landlock.restrict_self(landlock.RulesetFd(ruleset), None)
+        os.close(ruleset)
         load_filter(self.filter)
 
 

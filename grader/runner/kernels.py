@@ -24,7 +24,8 @@ class Kernel:
                 f"{NOT_POINT_SETS} with as many columns each, but got shapes "
                 f"{A.shape} and {B.shape}"
             )
-        Kernel.largest_square = max(Kernel.largest_square, min(len(A), len(B)))
+        if (side := min(len(A), len(B))) > Kernel.largest_square:
+            Kernel.largest_square = side
         return self.matrix(A, B)
 
     def matrix(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
@@ -46,9 +47,10 @@ class Smooth(Kernel):
     alpha: float = 1e12
 
     def matrix(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        spread = np.zeros((len(A), len(B)))
-        for column in range(A.shape[1]):
-            spread += np.subtract.outer(A[:, column], B[:, column]) ** 2
+        # Written for few NumPy calls, since a student may call it once per pair of points.
+        spread = (A[:, :1] - B[:, 0]) ** 2
+        for column in range(1, A.shape[1]):
+            spread += (A[:, column, None] - B[:, column]) ** 2
         spread /= 2 * self.alpha * self.scale**2
         return self.height * np.exp(-self.alpha * np.log1p(spread))
 

@@ -210,4 +210,4 @@ def examples_sample_gp_prior() -> Iterator[Example]:
     yield Example("repeated points, 200 draws", (rows(1, 0, 1, 1, 0), TALL, 200), "edge")
     yield Example("a dense grid of 30 points, 30 draws", (grid(0, 2, 30), TALL, 30), "edge")
     yield Example("30 points far apart, 10 draws", (grid(0, 58, 30), TALL, 10), "edge")
-    yield Example("30 points, 2 draws", (grid(0, 30, 30), RBF, 2), "technique")
+    yield Example("14 points, 2 draws", (grid(0, 30, 14), RBF, 2), "technique")

@@ -209,8 +209,9 @@ def test_draws_are_gaussian(student, rng):
 
 @criterion(PRIOR, "dense grids and repeated points", 2)
 def test_draws_where_the_covariance_is_singular(student, rng):
-    student.matches(grid(0, number(rng, 2, 3), 110), Smooth(1.0, number(rng, 2, 4)), 4)
-    student.matches(grid(0, 60, 70), Smooth(0.8, 2.0), 10)  # of full rank: nothing may be dropped
+    # The sparse part has full rank, so that no direction can be dropped unnoticed.
+    dense_then_sparse = np.vstack([grid(0, number(rng, 1, 2), 55), grid(3, 63, 50)])
+    student.matches(dense_then_sparse, Smooth(1.0, number(rng, 2, 4)), 10)
     student.matches(with_repeats(rng, spread_out(rng, 2, 2), 2), varying(rng), 200)
     student.matches(grid(-1, 1, 5), Polynomial(number(rng, 1, 2)), 200)
 
