@@ -45,9 +45,8 @@ class Scheme:
             ),
         ]
         rows = [(t.name, t.advice, t.memory_mb, self.max_scores[t.name]) for t in self.unit.tasks]
-        digest = hashlib.sha256(
-            repr((self.seed, self.limits, self.technique_points, rows)).encode()
-        )
+        limits = [float(limit) for limit in vars(self.limits).values()]
+        digest = hashlib.sha256(repr((self.seed, limits, self.technique_points, rows)).encode())
         for file in files:
             digest.update(file.read_bytes())
         return digest.hexdigest()

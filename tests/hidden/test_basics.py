@@ -36,7 +36,7 @@ def test_kernel_peaks_at_the_variance(student, rng):
     assert (np.diff(K[0]) < 0).all()
 
 
-@criterion(KERNEL, "points on a line, default parameters", 2)
+@criterion(KERNEL, "points on a line, default parameters")
 def test_kernel_on_a_line(student, rng):
     student.matches(points(rng, 6, 1), points(rng, 9, 1))
 
@@ -192,7 +192,7 @@ def test_draws_are_independent(student, rng):
     check_draws(student, spread_out(rng, 5, 1), varying(rng), 1500, "independence")
 
 
-@criterion(PRIOR, "covariance of the draws", 3)
+@criterion(PRIOR, "covariance of the draws", 2)
 def test_draws_have_the_kernel_covariance(student, rng):
     check_draws(student, spread_out(rng, 8, 2), varying(rng), 4000, "covariance", "mean")
     check_draws(student, spread_out(rng, 3, 3), Smooth(3.0, 90.0, 2.0), 300, "covariance")
