@@ -15,7 +15,7 @@ check: ## the project's own tests, linter and type checker
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 bench: ## time gplab against stock nbgrader; ROWS="grade test" picks rows
 	@$(RUN) setup dev

@@ -85,7 +85,10 @@ def find_unit(name: str | None = None, task: str | None = None, anywhere: bool =
     if name:
         unit = _look_up("unit", name.removeprefix("gp-"), units())
     elif task:
-        unit = _look_up("task", task, {row.name: u for u in units().values() for row in u.tasks})
+        owners = {row.name: unit for unit in units().values() for row in unit.tasks}
+        unit = owners.get(task) or _look_up(
+            "task", task, {t: u for t, u in owners.items() if u in here}
+        )
     else:
         return here[0]
     if unit not in here and not anywhere:

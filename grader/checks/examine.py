@@ -87,7 +87,9 @@ class _Attempt:
         if broken := inspection.syntax_error(self.program, self.name):
             return self._settle_on(broken)
         if inspection.is_unwritten(self.program, self.name):
-            return self._settle_on(cut_short) if cut_short else self._settle("not_started", {})
+            note = inspection.replaced_by_stub(self.program, self.name)
+            detail = {"Note": note} if note else {}
+            return self._settle_on(cut_short) if cut_short else self._settle("not_started", detail)
         try:
             self.trials = [self.student.attempt(want, e.args) for e, want in self.sheet.examples]
         except Stopped as stop:

@@ -35,6 +35,7 @@ USUAL = [
     (r"^NotImplementedError", "unfinished",
      "It reached a `raise NotImplementedError`. Remove that line, or write the function it is in."),
     (r"^SystemExit", "exits", "It tries to exit Python. Return the result instead."),
+    (r"^BdbQuit", "debugger-left-in", "It starts the debugger. Remove the call of set_trace."),
     (r"^EOFError", "asks-for-input", "It asks for input. Everything it needs is in its arguments."),
     (r"^PermissionError", "refused",
      "While it is graded, code cannot use outside files, the network or other processes."),

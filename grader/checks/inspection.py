@@ -32,6 +32,18 @@ def cut_short(program: Program, task: str) -> Skipped | None:
 
 
 def is_unwritten(program: Program, task: str) -> bool:
+    return _is_stub(program.definition(task))
+
+
+def replaced_by_stub(program: Program, task: str) -> str | None:
+    *earlier, stub = (s.node for s in program.statements if task in s.binds)
+    line = next((node.lineno for node in earlier if not _is_stub(node)), None)
+    if line is None:
+        return None
+    return f"{task} is written at line {line}, but the stub at line {stub.lineno} replaces it."
+
+
+def _is_stub(node: ast.stmt | None) -> bool:
     def is_placeholder(step: ast.stmt) -> bool:
         if isinstance(step, ast.Raise):
             return "NotImplementedError" in ast.unparse(step)
@@ -39,7 +51,6 @@ def is_unwritten(program: Program, task: str) -> bool:
             isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant)
         )
 
-    node = program.definition(task)
     return isinstance(node, Function) and all(map(is_placeholder, node.body))
 
 

@@ -56,6 +56,8 @@ def _summary_lines(unit: Unit, summary: Summary) -> Iterator[str]:
             )
             score = f"{result.score:>6g}/{result.max_score:g}"
             yield wrap(", ".join(slips), line := f"  {student:<{width}} {score}  ") or line.rstrip()
+    if count := summary.without_notebook:
+        yield f"{count} came with no notebook, so their written answers count as blank."
     if summary.attention:
         yield f"Needs a person's eye ({len(summary.attention)}):"
         for student, reasons in sorted(summary.attention.items()):

@@ -81,6 +81,13 @@ class Course:
         name = getattr(self.directory, f"{step}_directory")
         return Path(os.path.normpath(self.directory.format_path(name, student, unit.assignment)))
 
+    def refuse_own(self, output: Path) -> None:
+        """A report or a table written into nbgrader's folders could reach students."""
+        steps = ("source", "release", "submitted", "autograded", "feedback")
+        folders = (self.root / getattr(self.directory, f"{step}_directory") for step in steps)
+        if any(output.resolve().is_relative_to(own.resolve()) for own in (self.state, *folders)):
+            raise UserError(f"{output} is among the course's own files. Name another file.")
+
     def submitters(self, unit: Unit) -> list[str]:
         """The students who have a folder in submitted/, less those whom nbgrader excludes."""
         before, _, after = str(self.folder("submitted", "\0", unit)).partition("\0")

@@ -44,6 +44,7 @@ class Summary:
     scores: dict[str, Result] = field(default_factory=dict)
     attention: dict[str, list[str]] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
+    without_notebook: int = 0  # of those just graded, where there are written questions
 
     def note(self, student: str, *reasons: str) -> None:
         if reasons:
@@ -69,6 +70,7 @@ def grade(
                     batch.append((paper, new := make_record(assignment, paper, result)))
                     summary.graded.append(student)
                     summary.scores[student] = result
+                    summary.without_notebook += bool(new.answers) and not paper.handin.notebook
                     summary.note(student, *new.attention)
                 if len(batch) >= BATCH_SIZE or time.monotonic() - committed > BATCH_SECONDS:
                     _commit(assignment, batch)
@@ -81,7 +83,7 @@ def grade(
             summary.note(student, *entries[student].doubts())
         if request.students == "*":
             known = set(gradebook.db.scalars(select(Student.id)))
-            for student in course.settings.extensions.get(unit.name, {}).keys() - known:
+            for student in course.settings.extensions_for(unit, known).keys() - known:
                 summary.note(
                     student, "Has an extension in gplab.toml, but is not in the gradebook."
                 )

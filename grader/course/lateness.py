@@ -25,7 +25,7 @@ def settle(ledger: Ledger, entries: dict[str, Entry]) -> dict[str, Lateness]:
     """
     course, unit, notebook = ledger.course, ledger.unit, ledger.notebook
     deadline = course.settings.deadlines.get(unit.name)
-    extensions = course.settings.extensions.get(unit.name, {})
+    extensions = course.settings.extensions_for(unit, entries)
     # Remembering what the settings held last time lets a deleted line take its effect along.
     memo = course.state / f"{unit.name}-dates.json"
     before: dict[str, Any] = (

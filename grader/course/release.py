@@ -1,6 +1,5 @@
 """Make a course, or add units to one, or bring it up to date with its settings."""
 
-import hashlib
 import json
 import logging
 import re
@@ -10,9 +9,8 @@ from pathlib import Path
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.utils import temp_attrs
 
-from grader.course import handout, lesson_source
 from grader.course.course import CONFIG, Course
-from grader.course.ledger import Ledger
+from grader.course.source_folder import contents, digest, update_source
 from grader.errors import UserError
 from grader.marking import settings
 from grader.marking.files import write_whole
@@ -48,6 +46,9 @@ def release(root: Path, unit_name: str | None = None) -> list[str]:
     unit = find_unit(unit_name)
     if root.resolve() == PACK or (root.exists() and not root.is_dir()):
         raise UserError(f"{root} cannot be a course. Name a new folder, or an nbgrader course.")
+    outer = [folder for folder in root.resolve().parents if (folder / settings.FILENAME).exists()]
+    if outer and not (root / settings.FILENAME).exists():
+        raise UserError(f"{root} would be inside a course. For that one: gplab release {outer[0]}")
     _write_configuration(root, unit, add_unit=bool(unit_name))
     course = Course.open(root)
     told = []
@@ -56,6 +57,7 @@ def release(root: Path, unit_name: str | None = None) -> list[str]:
             write_whole(
                 seed, secrets.token_hex(16) + "\n", private=not course.directory.groupshared
             )
+        write_whole(course.state / ".gitignore", "seed\nlock\n")
         for name in [unit.name] if unit_name else course.settings.units:
             told += _release_unit(course, units()[name])
     return told
@@ -80,90 +82,35 @@ def _write_configuration(root: Path, unit: Unit, add_unit: bool) -> None:
 
 
 def _release_unit(course: Course, unit: Unit) -> list[str]:
-    source = course.folder("source", ".", unit)
-    manifest = course.state / f"{unit.name}-files.json"
-    if source.exists() and not manifest.exists() and not course.is_released(unit):
-        raise UserError(f"{source} exists and was not made by gplab. Move it away first.")
-    # What we last wrote, by hash. A file that differs from that has been edited, and is kept.
-    written: dict[str, str] = json.loads(manifest.read_bytes()) if manifest.exists() else {}
-    lesson = lesson_source.read_notebook(unit.lesson.read_bytes(), unit.lesson)
-    wording = handout.editable(unit, course.settings) | {
-        unit.notebook: _fitted(course, unit, lesson)
-    }
-    edited = [
-        name
-        for name in wording
-        if (source / name).exists()
-        and _hash((source / name).read_bytes()) not in (written.get(name), _hash(wording[name]))
-    ]
-    files = handout.machinery(unit, course.settings) | {
-        name: data for name, data in wording.items() if name not in edited
-    }
-    hashes = {name: _hash(data) for name, data in files.items()}
-    if unit.notebook in edited:
-        lesson = lesson_source.read_notebook(
-            (source / unit.notebook).read_bytes(), source / unit.notebook
-        )
-        files[unit.notebook] = _fitted(course, unit, lesson, keep_answers=True)
-
-    with course.gradebook() as gradebook:
-        Ledger(course, gradebook, unit).adopt(json.loads(files[unit.notebook]))
-        write_whole(manifest, json.dumps(written))
-        for name in written.keys() - files.keys() - set(edited):
-            (source / name).unlink(missing_ok=True)
-        for name, data in files.items():
-            write_whole(source / name, data)
-        write_whole(manifest, json.dumps(hashes, indent=1))
-    kept = _generate(course, unit, course.state / f"{unit.name}-handout.json")
-    return [
-        f"Released {unit.assignment}. The handout is {course.folder('release', '.', unit)}",
-        *(f"  Kept your edits to {source / name}" for name in edited),
-        *kept,
-    ]
-
-
-def _fitted(
-    course: Course, unit: Unit, lesson: lesson_source.Notebook, keep_answers: bool = False
-) -> bytes:
-    fitted = lesson_source.fit(lesson, unit, course.settings, keep_answers)
-    return json.dumps(fitted, indent=1, ensure_ascii=False).encode()
-
-
-def _generate(course: Course, unit: Unit, manifest: Path) -> list[str]:
-    """Have nbgrader rebuild the handout, after saving any work that was done inside it."""
     folder = course.folder("release", ".", unit)
-    mine = (unit.filename, unit.notebook, "README.md")
+    manifest = course.state / f"{unit.name}-handout.json"
+    told = update_source(course, unit) + _save_changes(course, unit, manifest)
+    _generate(course, unit)
+    write_whole(manifest, json.dumps({n: digest(data) for n, data in contents(folder).items()}))
+    return [f"Released {unit.assignment}. The handout is {folder}", *told]
 
-    def hashes() -> dict[str, str]:
-        return {
-            name: _hash((folder / name).read_bytes()) for name in mine if (folder / name).exists()
-        }
 
+def _save_changes(course: Course, unit: Unit, manifest: Path) -> list[str]:
+    """The handout is about to be rebuilt, and someone may have worked inside it."""
     known = json.loads(manifest.read_bytes()) if manifest.exists() else {}
-    told = []
-    for name, digest in hashes().items():
-        if digest != known.get(name):
-            copy = course.root / "saved" / unit.assignment / digest[:8] / name
-            write_whole(copy, (folder / name).read_bytes())
+    source, told = contents(course.folder("source", ".", unit)), []
+    for name, data in contents(course.folder("release", ".", unit)).items():
+        if digest(data) != known.get(name) and data != source.get(name):
+            copy = course.root / "saved" / unit.assignment / digest(data)[:8] / name
+            write_whole(copy, data)
             told.append(f"  {name} had been changed in the handout. It is saved as {copy}")
-    with (
-        temp_attrs(course.directory, assignment_id=unit.assignment),
-        course.gradebook() as gradebook,
-    ):
-        log = logging.getLogger("gplab.nbgrader")
-        log.setLevel(logging.ERROR)
+    return told
+
+
+def _generate(course: Course, unit: Unit) -> None:
+    log = logging.getLogger("gplab.nbgrader")
+    log.setLevel(logging.ERROR)
+    with temp_attrs(course.directory, assignment_id=unit.assignment):
         converter = GenerateAssignment(
             coursedir=course.directory, config=course.directory.config, log=log
         )
-        converter.force = converter.create_assignment = True
-        gradebook.db.close()  # so that nbgrader's own connections do not wait for ours
+        converter.force = True
         try:
             converter.start()
         except NbGraderException as error:
             raise UserError(f"nbgrader could not generate {unit.assignment}: {error}") from None
-    write_whole(manifest, json.dumps(hashes()))
-    return told
-
-
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -76,5 +76,11 @@ def _about_code(result: Result) -> Iterator[str]:
     for problem, names in problems.items():
         is_clear = len(names) > 1 or names[0] in problem
         yield problem if is_clear else f"{names[0]}: {problem}"
-    if all(task.status == "not_started" for task in result.tasks):
+    if replaced := [task.detail["Note"] for task in result.tasks if "Note" in task.detail]:
+        yield from replaced
+    elif all(task.status == "not_started" for task in result.tasks):
         yield "The file is the untouched stubs. Was it the wrong one?"
+    elif not problems and not any(
+        criterion.passed for t in result.tasks for criterion in t.criteria
+    ):
+        yield "Code was written, but it meets no criterion. Is there one cause?"

@@ -98,7 +98,7 @@ def standings(course: Course, unit: Unit) -> Standings:
 
 
 def _fill(standing: Standing, record: Record, entry: Entry, late: lateness.Lateness) -> None:
-    waiting = any(mark.needs_marking for mark in entry.marks.values())
+    waiting = any(mark.needs_marking for mark in entry.marks.values()) or any(entry.doubts())
     standing.state = "awaiting marks" if waiting else "graded"
     standing.record, standing.attention = record, [*record.attention, *entry.doubts()]
     standing.marks, standing.comments = entry.marks, entry.comments

@@ -9,7 +9,6 @@ from grader.checks.expect import Close
 
 Reference = Callable[..., Any]
 JITTER = 1e-6  # on the diagonal of any covariance matrix
-VARIANCE_FLOOR = 1e-10
 SOLVER_RTOL = 2e-5  # an iterative solver at its default tolerance is a right method too
 
 

@@ -13,7 +13,7 @@ from grader.tasks import find_unit, units
 def register(add: Any) -> None:
     parser = add(score)
     parser.add_argument("files", metavar="FILE", nargs="+")
-    parser.add_argument("--unit", help="by default basics")
+    parser.add_argument("--unit", help="by default the unit whose file has that name, or basics")
     parser.add_argument("--json", action="store_true", help="print one line of JSON per file")
     parser.add_argument("--course", type=Path, help="use this course's seed, points and limits")
     add_grading_options(parser)
@@ -48,7 +48,11 @@ def score(args: argparse.Namespace) -> int:
     from grader.marking.settings import course_scheme
     from grader.runner.limits import MAX_SOURCE_BYTES
 
-    unit = find_unit(args.unit)
+    by_filename = {unit.filename: unit.name for unit in units().values()}
+    unit = find_unit(args.unit or by_filename.get(Path(args.files[0]).name))
+    for name in args.files:
+        if Path(name).suffix.lower() in (".ipynb", ".zip"):
+            raise UserError(f"{name} is not a Python file. Give the student's {unit.filename}.")
     scheme = course_scheme(args.course, unit) if args.course else Scheme(unit)
     scheme = replace(scheme, confined=not args.unconfined)
     contents, refused = {}, {}

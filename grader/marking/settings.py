@@ -74,6 +74,14 @@ class Settings:
     extensions: dict[str, dict[str, timedelta]] = field(default_factory=dict)  # unit, student
     timezone: ZoneInfo | None = None
 
+    def extensions_for(self, unit: Unit, students: Collection[str]) -> dict[str, timedelta]:
+        """By student id. One typed in another letter case counts, if it can mean only one."""
+        found = {}
+        for typed, length in self.extensions.get(unit.name, {}).items():
+            alike = [student for student in students if student.casefold() == typed.casefold()]
+            found[alike[0] if len(alike) == 1 else typed] = length
+        return found
+
     def task_points(self, unit: Unit) -> dict[str, float]:
         """A unit's total is shared among those of its tasks without points of their own."""
         fixed = {t.name: self.points[t.name] for t in unit.tasks if t.name in self.points}

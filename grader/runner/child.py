@@ -56,6 +56,7 @@ class Workspace:
             _set_rlimits(limits)
         sys.meta_path.insert(0, libraries.ImportGuard())
         sys.argv = ["submission"]
+        _skip_what_nobody_sees()
         return self.reseed(0)
 
     def reseed(self, seed: int) -> Outcome:
@@ -98,6 +99,18 @@ class Workspace:
         )
 
 
+def _skip_what_nobody_sees() -> None:
+    """A breakpoint, a pause or a saved figure could only cost time, or fail."""
+
+    def nothing(*_: Any, **__: Any) -> None:
+        return None
+
+    sys.breakpointhook = nothing
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        vars(pyplot).update(pause=nothing, savefig=nothing)
+        pyplot.Figure.savefig = nothing
+
+
 def _snapshot(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
@@ -125,7 +138,9 @@ def describe(error: BaseException) -> Raised:
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == FILENAME]
     # A student's own subclass is reported as the library class that it extends.
-    kind = next(c for c in type(error).__mro__ if c.__module__ in ("builtins", "numpy.linalg"))
+    kind = next(
+        c for c in type(error).__mro__ if c.__module__ in ("builtins", "numpy.linalg", "bdb")
+    )
     text = ""
     with contextlib.suppress(Exception):
         text = str(error)[: wire.MAX_TEXT]

@@ -15,6 +15,7 @@ NOT_POINT_SETS = "kernel_fn takes two 2-D point sets"
 class Kernel:
     """Called as `kernel(A, B)`. Kernels combine with + and *."""
 
+    __name__ = "kernel_fn"  # as a function would have
     largest_square: ClassVar[int] = 0  # of any matrix asked for; the source of some advice
 
     def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ A syntax error spoils only the top-level block that it is in. Nothing is execute
 import __future__
 
 import ast
+import bisect
 import importlib.util
 import re
 import warnings
@@ -128,6 +129,11 @@ def _single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             for name in node.names:
                 yield ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
         else:
+            if isinstance(node, ast.Try):  # where one failed import would skip those after it
+                imports = [
+                    part for part in node.body if isinstance(part, ast.Import | ast.ImportFrom)
+                ]
+                yield from list(_single_imports([*imports]))[1:]
             yield node
 
 
@@ -160,12 +166,27 @@ def _salvage(program: Program, tasks: Collection[str]) -> None:
                 if not UNFINISHED.search(str(error)):
                     break
         if len(failures) == last - first:
+            stray = _stray_indent(failures[-1], lines, begin)
+            if stray is not None and stray not in starts:  # the lines above it are sound
+                bisect.insort(starts, stray)
+                continue
+            if stray == begin and re.match(r"\s+(import|from) ", lines[begin]):
+                lines[begin] = lines[begin].lstrip()
+                continue
             # What failed to close may have run into the next definition: stop short of that.
             clean = (k for k in range(first + 1, last) if _opens(lines[starts[k]], task_header))
             last = next(clean, last)
             block = lines[begin : starts[last]]
             program.broken.append(_broken(failures[last - first - 1], block, begin))
         first = last
+
+
+def _stray_indent(error: BaseException, lines: list[str], begin: int) -> int | None:
+    """The index of a line that is indented for no reason, outside any definition."""
+    if not isinstance(error, IndentationError) or error.msg != "unexpected indent":
+        return None
+    stray = begin + (error.lineno or 1) - 1
+    return None if any(re.match("(def|class) ", line) for line in lines[begin:stray]) else stray
 
 
 def _opens(line: str, task_header: re.Pattern[str]) -> bool:

@@ -120,7 +120,7 @@ class Lesson:
         imported = f"from {self.unit.module} import {task}"
         paste = result.paste.replace(imported, f"{task} = lesson.yours.{task}")
         lines = [printing.task_line(result)]
-        if result.status == "not_started":
+        if result.status == "not_started" and not result.detail:
             lines.append(f"  Write it in {self.unit.filename}, save, and run this cell again.")
         elif result.status == "passed":
             lines += printing.advice(result)

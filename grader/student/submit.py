@@ -23,6 +23,8 @@ def submit(unit: Unit, work: Path) -> str:
             packed.write(file, name)
     todo = [f"{STATUS_WORDS[t.status]:<11}  {t.name}" for t in result.tasks if t.status != "passed"]
     todo += [f"{'unanswered':<11}  written question {name}" for name in _unanswered(unit.lesson)]
+    if unit.notebook not in files:
+        todo.append(f"{'missing':<11}  {unit.notebook}: written answers count only under that name")
     lines = [wrap(f"Wrote {archive}, with {' and '.join(files)}. Upload that file.")]
     if not todo:
         return "\n".join([*lines, "Every task passes its public checks."])

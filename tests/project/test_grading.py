@@ -204,7 +204,7 @@ def test_late_penalties_follow_the_settings_and_the_manual_marks(course, gplab):
             return {s.student_id: s.late_submission_penalty for s in submissions}
 
     policy = DUE + "[late]\npercent_per_day = 10\ngrace_minutes = 15\n"
-    configure(course, policy + '[extensions.basics]\nextended = "2 days"\ntypo = "1 day"\n')
+    configure(course, policy + '[extensions.basics]\nExtended = "2 days"\ntypo = "1 day"\n')
     times = {"grace": "01 16:10", "late": "01 16:20", "later": "02 16:20", "extended": "02 16:20"}
     for student, time in times.items():
         hand_in(course, student, RIGHT, answered(course, "Because."), f"2027-03-{time}:00 UTC")
@@ -272,13 +272,57 @@ def test_an_existing_course_keeps_its_settings_and_its_other_assignments(tmp_pat
 def test_a_release_loses_no_edit(course, gplab):
     (course / "release/gp-basics/exercise.py").write_text("my work")
     source = course / "source/gp-basics/basics.ipynb"
+    (course / "release/gp-basics/syllabus.txt").write_text("my work")
+    readme = course / "source/gp-basics/README.md"
+    readme.write_text("Welcome!\n" + readme.read_text())
+    configure(course, "[points]\nbasics = 40\n")
     lesson = json.loads(source.read_bytes())
     lesson["cells"][0]["source"] = "# Our own title"
     source.write_text(json.dumps(lesson))
     for _ in range(2):
         gplab("release", course)
         assert "Our own title" in (course / "release/gp-basics/basics.ipynb").read_text()
-    assert [path.read_text() for path in course.glob("saved/*/*/*")] == ["my work"]
+    assert [path.read_text() for path in course.glob("saved/*/*/*")] == ["my work"] * 2
+    readme = (course / "release/gp-basics/README.md").read_text()
+    assert readme.startswith("Welcome!")
+    assert "| `gp_predict_mean` | 10 |" in readme
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("exercise.py", RIGHT),
+        ("exercise.py", RIGHT.replace("SOLUTION", "")),
+        ("answers.md", (SOLUTIONS / "answers/basics.md").read_text()),
+    ],
+    ids=["marked", "unmarked", "model answers"],
+)
+def test_answers_left_in_source_are_not_released(name, text, course, gplab):
+    (course / "source/gp-basics" / name).write_text(text)
+    assert "holds answers" in gplab("release", course, status=2)
+    assert (course / "release/gp-basics/exercise.py").read_text() == STUBS
+    assert not (course / "release/gp-basics/answers.md").exists()
+
+
+def test_slips_of_the_instructor_are_refused(course, gplab):
+    assert "inside a course" in gplab("release", course / "course", status=2)
+    leak = course / "release/gp-basics/report.html"
+    assert "course's own files" in gplab("report", course, "-o", leak, status=2)
+    assert "not a Python file" in gplab("score", course / "source/gp-basics/basics.ipynb", status=2)
+
+
+def test_scores_that_look_wrong_are_flagged_or_held(course, gplab):
+    hand_in(course, "twice", RIGHT + STUBS)
+    hand_in(course, "no-numpy", RIGHT.replace("import numpy as np", ""))
+    hand_in(course, "ada", RIGHT, answered(course, "Because."))
+    output = " ".join(gplab("grade", course).split())
+    assert "but the stub at line" in output
+    assert "no-numpy: Code was written, but it meets no criterion" in output
+    assert "2 came with no notebook" in output
+    mark(course, "ada", questions(course)[0], 4)
+    configure(course, "written_points = 2\n")
+    gplab("grade", course)
+    assert "1 awaiting marks" in gplab("export", course)
 
 
 @pytest.mark.parametrize("command", ["grade", "feedback", "report", "export"])

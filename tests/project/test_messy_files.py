@@ -71,6 +71,18 @@ FREE = {
     "broken try-out": RIGHT + f"if {MEAN}(X) = 1:\n    pass\n",
     "method of the same name": RIGHT + f"%time\nclass GP:\n    def {MEAN}(self): pass\n",
     "constant after an open bracket": in_mean("assert SCALE") + "print('a'\nSCALE = 2\n",
+    "stray indent": on_top(" import math\nSCALE = 2\n  print(SCALE)").replace(
+        MEAN_BODY, f"    assert math.pi * SCALE\n{MEAN_BODY}"
+    ),
+    "indented import": RIGHT.replace("import numpy as np\n", " import numpy as np\n"),
+    "guarded imports": RIGHT.replace(
+        "import numpy as np\n",
+        "try:\n import seaborn\n import numpy as np\nexcept ImportError: pass\n",
+    ),
+    "debugging aids": in_mean(
+        "import matplotlib.pyplot as plt\n"
+        "breakpoint(); print(kernel_fn.__name__); plt.pause(1); plt.savefig('figures/a.png')"
+    ),
     "main block": RIGHT + "if __name__ == '__main__':\n    while True: pass\n",
     "byte-order mark": b"\xef\xbb\xbf" + RIGHT.encode(),
     "CRLF": RIGHT.replace("\n", "\r\n"),

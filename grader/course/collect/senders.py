@@ -105,7 +105,7 @@ def _owner(path: PurePosixPath) -> str:
     if len(path.parts) == 1:
         name = re.sub(r"( ?\(\d+\)| - copy| copy)*(\.py|\.ipynb)?\.\w+$", "", name, flags=re.I)
     elif not _unit_words().fullmatch(name):
-        return "" if name.startswith(".") else name
+        return "" if naming.is_litter(PurePosixPath(name)) else name
     return "" if name.startswith(".") else _unit_words().sub("", name).strip()
 
 

@@ -13,8 +13,6 @@ from grader.errors import UserError
 from grader.marking.files import write_whole
 from grader.tasks import Unit
 
-STEPS = ("source", "release", "submitted", "autograded", "feedback")
-
 
 def export(
     course: Course,
@@ -47,11 +45,9 @@ def _tally(standings: Standings) -> str:
 
 
 def _check_output(course: Course, output: Path, sheet: Path | None) -> None:
-    steps = (course.root / getattr(course.directory, f"{step}_directory") for step in STEPS)
+    course.refuse_own(output)
     if sheet and output.exists() and output.samefile(sheet):
         problem = "is the sheet itself, which stays as it is"
-    elif any(output.resolve().is_relative_to(own.resolve()) for own in (course.state, *steps)):
-        problem = "is among the course's own files"
     elif output.exists() and not (output.is_file() and output.suffix.lower() in (".csv", ".tsv")):
         problem = "exists and is not a CSV file"
     else:

@@ -30,6 +30,8 @@ MAX_NAMED = 20  # students in one line of output; the report has them all
 
 def feedback(course: Course, unit: Unit, zip_path: Path | None, exchange: bool) -> list[str]:
     """Returns what to tell the user."""
+    if zip_path:
+        course.refuse_own(zip_path)
     if zip_path and zip_path.exists() and not _holds_only_pages(zip_path):
         raise UserError(
             f"{zip_path} exists and is not a zip of feedback pages. Give --zip a new file's name."

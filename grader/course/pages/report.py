@@ -18,6 +18,7 @@ MISTAKES_PRINTED = 3
 
 def report(course: Course, units: list[Unit], output: Path) -> list[str]:
     """Grades nothing. Returns what to tell the user."""
+    course.refuse_own(output)
     if output.is_dir() or (output.exists() and output.suffix.lower() not in (".html", ".htm")):
         raise UserError(
             f"{output} exists and is not a web page. Give -o a name that ends in .html."
