@@ -79,6 +79,8 @@ def main(args: list[str]) -> int:
         return 0
     is_instructor = IS_CHECKOUT and command in INSTRUCTOR_COMMANDS
     python = str(set_up("course" if is_instructor else "lab" if command == "lab" else "check"))
+    if command in ("test", "watch", "submit"):
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would spin beside the child
     start = f"import sys; sys.path.append({str(ROOT)!r}); import grader.__main__"
     line = [python, *args[1:]] if command == "python" else [python, "-P", "-c", start, *args]
     if os.name != "nt":

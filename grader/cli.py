@@ -1,6 +1,7 @@
 """The `gplab` command."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -10,6 +11,15 @@ from grader.errors import GraderFault, UserError
 from grader.paths import PACKAGE
 
 PARTS = ("student", "marking", "course")  # a handout has only the first
+
+
+def program() -> int:
+    """`main`, in a process of its own: tuned to start and to end quickly."""
+    gc.set_threshold(50_000)  # imports make no garbage worth collecting
+    try:
+        return main()
+    finally:
+        gc.freeze()  # nor is there any point in collecting on the way out
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -44,7 +44,8 @@ def start_python(module: str, *args: str, **options: Any) -> "subprocess.Popen[b
     # It must get this very copy of the package, whichever others are installed.
     code = (
         f"import sys; sys.path.insert(0, {str(PACKAGE.parent)!r}); import grader; del sys.path[0]\n"
-        f"from {module} import main; main()"
+        # Imports make no garbage, so collecting during them only costs time.
+        f"import gc; gc.set_threshold(50_000); from {module} import main; main()"
     )
     environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     return subprocess.Popen(

@@ -115,7 +115,7 @@ def test_several_units_show_who_is_behind_in_more_than_one(week, gplab, tmp_path
     assert f"absent basics: not submitted; {second.name}: not submitted" in behind
 
 
-@pytest.mark.parametrize("name", ["gradebook.db", "source"])
+@pytest.mark.parametrize("name", ["gradebook.db", "."])
 def test_report_replaces_only_a_web_page(course, gplab, name):
     before = (course / "gradebook.db").read_bytes()
     assert "is not a web page" in gplab("report", course, "-o", course / name, status=2)

@@ -105,7 +105,9 @@ def _owner(path: PurePosixPath) -> str:
     if len(path.parts) == 1:
         name = re.sub(r"( ?\(\d+\)| - copy| copy)*(\.py|\.ipynb)?\.\w+$", "", name, flags=re.I)
     elif not _unit_words().fullmatch(name):
-        return "" if naming.is_litter(PurePosixPath(name)) else name
+        # A handout's own folders, such as tests/, are not students.
+        is_work = any(path.name == unit.filename for unit in units().values())
+        return "" if name.startswith(".") or (name in naming.NOT_WORK and not is_work) else name
     return "" if name.startswith(".") else _unit_words().sub("", name).strip()
 
 
