@@ -57,15 +57,22 @@ class Examiner:
         submission = Submission(program, self.launcher, self.limits, entropy)
         with closing(submission), np.errstate(all="ignore"):
             attempts = [_Attempt(self, Student(task, submission, self.oracle)) for task in tasks]
-            # Whatever may be quoted back is gathered before the child has seen a hidden input.
-            for step in (_Attempt.try_examples, _Attempt.run_suite, _Attempt.weigh_technique):
-                for attempt in attempts:
-                    if not attempt.is_settled:
-                        step(attempt)
+            # A task with a memory limit of its own needs a new child, so those go together.
+            for memory_mb in dict.fromkeys(task.memory_mb for task in tasks):
+                _in_one_child([a for a in attempts if a.student.task.memory_mb == memory_mb])
+                submission.close()
         notes = [f"Skipped: line {block.line} {block.reason}" for block in submission.skipped]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"Skipped: {len(notes) - MAX_NOTES} more top-level statements"]
         return Result(self.unit.name, [attempt.result for attempt in attempts], notes)
+
+
+def _in_one_child(attempts: list["_Attempt"]) -> None:
+    """Whatever may be quoted back is gathered before the child has seen a hidden input."""
+    for step in (_Attempt.try_examples, _Attempt.run_suite, _Attempt.weigh_technique):
+        for attempt in attempts:
+            if not attempt.is_settled:
+                step(attempt)
 
 
 class _Attempt:

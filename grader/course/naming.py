@@ -6,6 +6,7 @@ Also make their names fit to store and to compare.
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 # Folders of tools, of earlier feedback and of the handout itself.
@@ -27,6 +28,7 @@ def is_litter(path: PurePosixPath) -> bool:
     return any(part.startswith(".") or part.lower() in NOT_WORK for part in path.parts)
 
 
+@lru_cache(maxsize=1024)  # a class hands in the same few names
 def is_typed_like(path: PurePosixPath, wanted: str) -> bool:
     """Whether this is a student's own file of the type of `wanted`. Editors may add .txt."""
     name = path.name.lower()
