@@ -32,6 +32,10 @@ def is_written(cell: Cell) -> bool:
     )
 
 
+def written_ids(cells: list[Cell]) -> list[str]:
+    return [grading(cell)["grade_id"] for cell in cells if is_written(cell)]
+
+
 def written_answers(data: bytes, lesson: list[Cell]) -> dict[str, list[str]]:
     """What a student typed for each answer cell of `lesson` that can still be located.
 

@@ -71,9 +71,8 @@ def _same(trial: Trial, theirs: Imprint, known: Imprint) -> bool:
     ours, other = theirs.outcome, known.outcome
     if ours.error or other.error:
         return bool(ours.error and other.error) and theirs.is_right == known.is_right
-    if isinstance(ours.value, dict) and isinstance(
-        other.value, dict
-    ):  # random draws: near the line, a verdict can go either way
+    # Of random draws: near the line, a verdict can go either way.
+    if isinstance(ours.value, dict) and isinstance(other.value, dict):
         return trial.expected.resembles(ours.value, other.value)
     return theirs.is_right == known.is_right and trial.expected.resembles(ours.value, other.value)
 

@@ -44,7 +44,8 @@ def _progress_bar(unit: Unit) -> Callable[[int, int], None]:
 
 
 def _summary_lines(unit: Unit, summary: Summary) -> Iterator[str]:
-    yield f"{unit.assignment}: graded {len(summary.graded)}, up to date {len(summary.current)}"
+    current = len(summary.scores) - len(summary.graded)
+    yield f"{unit.assignment}: graded {len(summary.graded)}, up to date {current}"
     if len(summary.graded) <= MAX_LISTED:
         width = max(map(len, summary.graded), default=0)
         for student in sorted(summary.graded):

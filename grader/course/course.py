@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import hashlib
 import os
 import re
 import sys
@@ -19,6 +20,7 @@ from sqlalchemy.exc import DatabaseError
 
 from grader.errors import UserError
 from grader.marking import settings
+from grader.marking.files import write_whole
 from grader.marking.scheme import Scheme
 from grader.tasks import Unit, find_unit, units
 
@@ -30,6 +32,7 @@ class Course:
         self.directory = directory
         self.root = Path(directory.root)
         self.state = self.root / settings.STATE_FOLDER
+        self.saved = self.root / "saved"
 
     @classmethod
     def open(cls, root: Path) -> "Course":
@@ -87,6 +90,12 @@ class Course:
         folders = (self.root / getattr(self.directory, f"{step}_directory") for step in steps)
         if any(output.resolve().is_relative_to(own.resolve()) for own in (self.state, *folders)):
             raise UserError(f"{output} is among the course's own files. Name another file.")
+
+    def save_copy(self, kind: str, name: str, data: bytes) -> Path:
+        """Keep what is about to be overwritten. Each version gets a folder of its own."""
+        copy = self.saved / kind / hashlib.sha256(data).hexdigest()[:8] / name
+        write_whole(copy, data)
+        return copy
 
     def submitters(self, unit: Unit) -> list[str]:
         """The students who have a folder in submitted/, less those whom nbgrader excludes."""

@@ -19,7 +19,7 @@ from grader.course.ledger import Graded
 from grader.course.pages import autograded
 from grader.course.review import make_record
 from grader.errors import GraderFault
-from grader.marking.files import write_whole
+from grader.marking.files import update, write_whole
 from grader.marking.pool import score_all
 from grader.marking.scheme import Scheme
 from grader.tasks import Unit
@@ -40,8 +40,7 @@ class Request:
 @dataclass
 class Summary:
     graded: list[str] = field(default_factory=list)
-    current: list[str] = field(default_factory=list)
-    scores: dict[str, Result] = field(default_factory=dict)
+    scores: dict[str, Result] = field(default_factory=dict)  # also of those up to date
     attention: dict[str, list[str]] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     without_notebook: int = 0  # of those just graded, where there are written questions
@@ -108,7 +107,6 @@ def _out_of_date(assignment: Assignment, request: Request, summary: Summary) -> 
         elif student not in enrolled and not request.create_students:
             summary.note(student, "Not graded: not in the gradebook, and create_student is off.")
         elif paper.record and paper.is_current and not request.force:
-            summary.current.append(student)
             summary.scores[student] = paper.record.result
             summary.note(student, *paper.record.attention)
         else:
@@ -141,10 +139,7 @@ def _commit(assignment: Assignment, batch: list[tuple[Paper, record.Record]]) ->
         folder = course.folder("autograded", handin.student, unit)
         files = {unit.filename: handin.code, TIMESTAMP: None, SECRET: None} | handin.exchange_files
         for name, data in files.items():
-            if data is None:
-                (folder / name).unlink(missing_ok=True)
-            else:
-                write_whole(folder / name, data)
+            update(folder / name, data)
         write_whole(folder / unit.notebook, autograded.notebook_text(unit, assignment.lesson, new))
     ledger.db.commit()
     for paper, new in batch:

@@ -16,6 +16,7 @@ from grader.tasks import Unit, units
 
 MAX_NOTEBOOK_BYTES = 50 * MB
 MAX_DEPTH = 3
+MAX_CANDIDATES = 20
 MAX_NOTE_BYTES = 4096
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # written by nbgrader's exchange
 COLLECT_NOTES = "collect_notes.txt"  # written by `gplab collect`: a line per thing to look at
@@ -71,7 +72,7 @@ def _files(folder: Path, under: PurePosixPath = PurePosixPath()) -> list[PurePos
 def _distinct(
     folder: Path, paths: list[PurePosixPath], limit: int
 ) -> dict[PurePosixPath, bytes | NotAFile]:
-    """The files' contents, less exact copies. The nearest to the top comes first."""
+    """The files' contents, in order, less exact copies."""
     contents: dict[PurePosixPath, bytes | NotAFile] = {}
     for path in paths:
         try:
@@ -87,7 +88,7 @@ def _choices(files: list[PurePosixPath], wanted: str, others: set[str]) -> list[
     paths = naming.candidates(
         (path for path in files if path.name not in others - {wanted}), wanted
     )
-    return sorted(paths, key=lambda path: str(path) != wanted)[:20]
+    return sorted(paths, key=lambda path: str(path) != wanted)[:MAX_CANDIDATES]
 
 
 def _take_code(handin: Handin, folder: Path, files: list[PurePosixPath], unit: Unit) -> None:

@@ -96,8 +96,7 @@ def _save_changes(course: Course, unit: Unit, manifest: Path) -> list[str]:
     source, told = contents(course.folder("source", ".", unit)), []
     for name, data in contents(course.folder("release", ".", unit)).items():
         if digest(data) != known.get(name) and data != source.get(name):
-            copy = course.root / "saved" / unit.assignment / digest(data)[:8] / name
-            write_whole(copy, data)
+            copy = course.save_copy(unit.assignment, name, data)
             told.append(f"  {name} had been changed in the handout. It is saved as {copy}")
     return told
 

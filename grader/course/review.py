@@ -22,9 +22,7 @@ def make_record(assignment: Assignment, paper: Paper, result: Result) -> Record:
     handin = paper.handin
     attention = [*handin.attention, *_about_code(result)]
     cells = assignment.lesson["cells"]
-    questions = [
-        notebooks.grading(cell)["grade_id"] for cell in cells if notebooks.is_written(cell)
-    ]
+    questions = notebooks.written_ids(cells)
     answers: dict[str, str | None] = dict.fromkeys(questions, "")
     typed: dict[str, list[str]] = {}
     try:

@@ -33,3 +33,18 @@ def write_whole(path: Path, content: str | bytes, private: bool = False) -> None
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def holds(path: Path, data: bytes) -> bool:
+    try:
+        return read_regular(path, len(data)) == data
+    except (OSError, NotAFile):
+        return False
+
+
+def update(path: Path, data: bytes | None) -> None:
+    """Make `path` hold `data`, or remove it if there is none."""
+    if data is None:
+        path.unlink(missing_ok=True)
+    elif not holds(path, data):
+        write_whole(path, data)

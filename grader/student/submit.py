@@ -35,6 +35,5 @@ def _unanswered(lesson: Path) -> list[str]:
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         cells = json.loads(lesson.read_bytes())["cells"]
         answers = notebooks.written_answers(lesson.read_bytes(), cells)
-        marked = [notebooks.grading(c)["grade_id"] for c in cells if notebooks.is_written(c)]
-        return [name for name in marked if not answers.get(name)]
+        return [name for name in notebooks.written_ids(cells) if not answers.get(name)]
     return []

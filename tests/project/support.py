@@ -32,6 +32,9 @@ def with_mistake(task, mistake):
     return f"{RIGHT}\n\n{next(case.code for case in specimens(task) if case.id == mistake)}"
 
 
+NO_NOISE = with_mistake("gp_predict_mean", "noise-left-out")
+
+
 def run(module, *args, status=0, **options):
     """Run `python -m module` as a user would, and return the finished process."""
     options = {"env": ENVIRONMENT, "timeout": 240} | options

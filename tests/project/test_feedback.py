@@ -20,17 +20,16 @@ from grader.course.pages.plot import Plot
 from grader.course.pages.prose import prose
 from support import (
     BASICS,
+    NO_NOISE,
     RIGHT,
     answered,
     configure,
     gradebook,
     hand_in,
     needs_confinement,
-    with_mistake,
 )
 
 pytestmark = needs_confinement
-NO_NOISE = with_mistake("gp_predict_mean", "noise-left-out")
 # Right on the public examples, which are small or have whole numbers. It quotes any other input.
 TELLTALE = f"""{RIGHT}
 

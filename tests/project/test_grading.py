@@ -14,6 +14,7 @@ from grader.marking.scheme import Scheme
 from grader.notebooks import grading, is_written
 from grader.paths import SOLUTIONS
 from support import (
+    NO_NOISE,
     RIGHT,
     STUBS,
     TASKS,
@@ -23,11 +24,9 @@ from support import (
     hand_in,
     needs_confinement,
     run,
-    with_mistake,
 )
 
 pytestmark = needs_confinement
-NO_NOISE = with_mistake("gp_predict_mean", "noise-left-out")
 DUE = 'timezone = "Europe/Paris"\n[deadline]\nbasics = 2027-03-01 17:00:00\n'
 
 

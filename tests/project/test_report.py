@@ -13,6 +13,7 @@ from grader.course.standings import standings
 from grader.tasks import units
 from support import (
     BASICS,
+    NO_NOISE,
     RIGHT,
     STUBS,
     answered,
@@ -24,7 +25,6 @@ from support import (
 )
 
 pytestmark = needs_confinement
-NO_NOISE = with_mistake("gp_predict_mean", "noise-left-out")
 LATE_POLICY = "deadline.basics = 2027-03-01 17:00:00Z\nlate.percent_per_day = 25\n"
 
 

@@ -16,6 +16,7 @@ from grader.course.course import Course
 from grader.course.handin import COLLECT_NOTES, TIMESTAMP
 from grader.course.roster import FOLDER, Origin
 from grader.errors import UserError
+from grader.marking.files import holds, update
 from grader.tasks import Unit
 from grader.terminal import Digest, wrap
 
@@ -101,7 +102,7 @@ class _Run:
         if is_repeat or (not attempts and self._is_there(folder, work)):
             self.counts["unchanged"] += 1
             for name, data in ({COLLECT_NOTES: None} | side).items():
-                store.update(folder / name, data)
+                update(folder / name, data)
         elif earlier := store.install(self.course, self.unit, student, work.files | side):
             self._tell_replaced(student, earlier, work.digest in attempts, moment)
         else:
@@ -113,7 +114,7 @@ class _Run:
 
     @staticmethod
     def _is_there(folder: Path, work: Work) -> bool:
-        return all(store.holds(folder / name, data) for name, data in work.files.items())
+        return all(holds(folder / name, data) for name, data in work.files.items())
 
     def _tell_replaced(
         self, student: str, earlier: Path, seen_before: bool, moment: datetime | None

@@ -10,19 +10,12 @@ from pathlib import Path
 from grader.course import naming
 from grader.course.collect.download import File, Unreadable
 from grader.course.course import Course
-from grader.marking.files import NotAFile, read_regular, write_whole
+from grader.marking.files import holds, update
 from grader.tasks import Unit
 
 
 def saved(course: Course, unit: Unit, kind: str) -> Path:
-    return course.root / "saved" / unit.assignment / kind
-
-
-def holds(path: Path, data: bytes) -> bool:
-    try:
-        return read_regular(path, len(data)) == data
-    except (OSError, NotAFile):
-        return False
+    return course.saved / unit.assignment / kind
 
 
 def install(course: Course, unit: Unit, student: str, files: dict[str, bytes]) -> Path | None:
@@ -40,13 +33,6 @@ def install(course: Course, unit: Unit, student: str, files: dict[str, bytes]) -
     folder.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(staged, folder)
     return earlier
-
-
-def update(path: Path, data: bytes | None) -> None:
-    if data is None:
-        path.unlink(missing_ok=True)
-    elif not holds(path, data):
-        write_whole(path, data)
 
 
 def keep(folder: Path, files: Iterable[File]) -> None:

@@ -1,6 +1,5 @@
 """Write the grades as CSV, or fill in an LMS's own sheet."""
 
-import hashlib
 from collections import Counter
 from pathlib import Path
 
@@ -60,6 +59,5 @@ def _save_foreign(course: Course, output: Path, data: bytes) -> list[str]:
     old = output.read_bytes() if output.exists() else b""
     if old in (b"", data) or ",".join(FIRST).encode() in old[:200]:
         return []
-    copy = course.root / "saved" / "exports" / hashlib.sha256(old).hexdigest()[:8] / output.name
-    write_whole(copy, old)
+    copy = course.save_copy("exports", output.name, old)
     return [f"What {output} held before is kept as {copy}"]

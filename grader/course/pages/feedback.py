@@ -20,7 +20,7 @@ from grader.course.pages.markup import counted
 from grader.course.roster import feedback_paths
 from grader.course.standings import Standing, Standings, standings
 from grader.errors import UserError
-from grader.marking.files import write_whole
+from grader.marking.files import update, write_whole
 from grader.notebooks import NOTES_CELL
 from grader.tasks import Unit
 from grader.terminal import wrap
@@ -84,10 +84,8 @@ def _write_page(course: Course, table: Standings, standing: Standing) -> None:
     write_whole(page, html)
     graded_folder = course.folder("autograded", standing.student, table.unit)
     for name in (TIMESTAMP, SECRET):  # the exchange finds the submission by these
-        if (graded_folder / name).exists():
-            write_whole(page.with_name(name), (graded_folder / name).read_bytes())
-        else:
-            page.with_name(name).unlink(missing_ok=True)
+        original = graded_folder / name
+        update(page.with_name(name), original.read_bytes() if original.exists() else None)
 
 
 def _remove_other_pages(course: Course, unit: Unit, students: list[str]) -> None:
