@@ -4,6 +4,7 @@ import argparse
 import gc
 import importlib
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 
@@ -15,6 +16,8 @@ PARTS = ("student", "marking", "course")  # a handout has only the first
 
 def program() -> int:
     """`main`, in a process of its own: tuned to start and to end quickly."""
+    if sys.getfilesystemencoding() != "utf-8":  # names come in any script
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(50_000)  # imports make no garbage worth collecting
     try:
         return main()

@@ -58,7 +58,7 @@ USUAL = [
 
 def explain(error: Raised, skipped: list[Skipped]) -> Finding | None:
     if (missing := re.match(r"name '(\w+)' is not defined", error.text)) and (
-        cause := next((block for block in skipped if missing[1] in block.binds), None)
+        cause := next((block for block in skipped if {missing[1], "*"} & block.binds), None)
     ):
         says = f"{missing[1]} is missing because line {cause.line} {cause.reason}."
         return Finding("forbidden-library" if REFUSAL in cause.reason else "undefined-name", says)

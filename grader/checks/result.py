@@ -77,6 +77,12 @@ class Result:
     def passed(self) -> bool:
         return all(task.status == "passed" for task in self.tasks)
 
+    @property
+    def slips(self) -> list[str]:
+        """What went wrong, in a word or two for each kind."""
+        wrong = (task for task in self.tasks if task.status != "passed")
+        return [*dict.fromkeys(task.mistake or STATUS_WORDS[task.status] for task in wrong)]
+
     def task(self, name: str) -> TaskResult:
         return next(task for task in self.tasks if task.name == name)
 
@@ -90,15 +96,3 @@ class Result:
         ]
         totals = {"score": self.score, "max_score": self.max_score}
         return {"file": file, "unit": self.unit, **totals, "tasks": tasks, "notes": self.notes}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Result":
-        def task(fields: dict[str, Any]) -> TaskResult:
-            nested: dict[str, Any] = {
-                "criteria": [Criterion(**criterion) for criterion in fields["criteria"]],
-                "curve": fields["curve"] and Curve(**fields["curve"]),
-                "lines": fields["lines"] and tuple(fields["lines"]),
-            }
-            return TaskResult(**fields | nested)
-
-        return cls(stored["unit"], [task(fields) for fields in stored["tasks"]], stored["notes"])

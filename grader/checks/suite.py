@@ -1,6 +1,7 @@
 """Collect a pytest suite once, then run its tests on any number of submissions."""
 
 import os
+import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -37,6 +38,7 @@ class Suite:
 
     def __init__(self, work: Callable[["Suite"], Any]) -> None:
         self._work = work
+        self.folder = Path.cwd()  # where the work is to be done
         self._checks: dict[str, dict[str, Check]] = {}
         self._failure: BaseException | None = None
         self.returned: Any = None
@@ -79,6 +81,7 @@ class Suite:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        os.chdir(self.folder)
         try:
             for item in session.items:
                 self._file(item, *plugin.task_of(item).args, **plugin.task_of(item).kwargs)
@@ -101,21 +104,26 @@ def with_suite(path: Path, work: Callable[[Suite], T]) -> T:
     suite = Suite(work)
     for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(variable, None)
-    status = pytest.main(
-        [
-            str(path),
-            *(
-                "-c",
-                str(NO_CONFIGURATION),
-                f"--rootdir={path.parent}",
-                f"--confcutdir={path.parent}",
-            ),
-            *("--noconftest", "--disable-plugin-autoload"),
-            *("--assert=plain", "--import-mode=importlib"),
-            *(f"-pno:{name}" for name in UNUSED_PLUGINS),
-        ],
-        plugins=[plugin, suite],
-    )
+    os.chdir(path.parent)  # pytest would take square brackets in a path for a test's parameters
+    try:
+        status = pytest.main(
+            [
+                path.name,
+                *(
+                    "-c",
+                    str(NO_CONFIGURATION),
+                    f"--rootdir={path.parent}",
+                    f"--confcutdir={path.parent}",
+                ),
+                *("--noconftest", "--disable-plugin-autoload"),
+                *("--assert=plain", "--import-mode=importlib"),
+                *(f"-pno:{name}" for name in UNUSED_PLUGINS),
+            ],
+            plugins=[plugin, suite],
+        )
+    finally:
+        os.chdir(suite.folder)
+        sys.modules.pop(path.stem, None)  # the public and the hidden suite have the same name
     if suite.raised:
         raise suite.raised
     if status == pytest.ExitCode.INTERRUPTED:

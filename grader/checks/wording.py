@@ -1,6 +1,7 @@
 """Put a failure into words: what was given, what came back and where."""
 
 import builtins
+import re
 import textwrap
 from typing import Any
 
@@ -65,8 +66,9 @@ def paste(module: str, task: str, args: tuple[Any, ...]) -> str:
 
     call = f"{task}({', '.join(map(literal, args))})"
     lines = ["from numpy import array", f"from {module} import {task}"]
-    if any(callable(arg) or isinstance(arg, list) for arg in args):
-        lines.insert(1, "from grader.runner.kernels import *")
+    if classes := sorted(set(re.findall(r"\b([A-Z]\w+)\(", call))):
+        lines.insert(1, f"from grader.student.inputs import {', '.join(classes)}")
+        lines.insert(1, "# The next line is for experiments. It does not work in the graded file.")
     if "functools." in call or len(call) > MAX_PASTE:
         return ""  # it has no form that could be typed in, or would bury the message
     lines += textwrap.wrap(

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from grader.marking.commands import add_grading_options
 
 if TYPE_CHECKING:
-    from grader.course.course import Course
+    from grader.course.core.course import Course
+    from grader.course.grade import Request
 
 
 def register(add: Any) -> None:
@@ -47,17 +48,15 @@ def _spare_import_time() -> None:
 
 def _open(args: argparse.Namespace) -> "Course":
     _spare_import_time()
-    from grader.course.course import Course
+    from grader.course.core.course import Course
 
     return Course.open(args.course)
 
 
-def _grade(course: "Course", args: argparse.Namespace, **choices: Any) -> None:
-    from grader.course.console import grade_units
+def _request(args: argparse.Namespace, **choices: Any) -> "Request":
     from grader.course.grade import Request
 
-    request = Request(confined=not args.unconfined, workers=args.workers, **choices)
-    grade_units(course, course.units(args.unit), request)
+    return Request(confined=not args.unconfined, workers=args.workers, **choices)
 
 
 def release(args: argparse.Namespace) -> int:
@@ -80,27 +79,30 @@ def collect(args: argparse.Namespace) -> int:
 
 def grade(args: argparse.Namespace) -> int:
     """grade whatever is out of date into the gradebook"""
-    _grade(_open(args), args, students=args.student, force=args.force)
+    course = _open(args)
+    from grader.course.grade import grade_units
+
+    request = _request(args, students=args.student, force=args.force, afresh=args.force)
+    grade_units(course, course.units(args.unit), request)
     return 0
 
 
 def feedback(args: argparse.Namespace) -> int:
     """write a page for each student, grading first if need be"""
     course = _open(args)
-    from grader.course.pages.feedback import feedback
+    from grader.course.feedback import feedback, into_zip
+    from grader.course.feedback.exchange import send
 
     units = [course.one_unit(args.unit)] if args.zip else course.units(args.unit)
-    with course.locked():
-        _grade(course, args)
-        for unit in units:
-            print(*feedback(course, unit, args.zip, args.exchange), sep="\n")
+    deliveries = [into_zip(course, args.zip)] if args.zip else []
+    feedback(course, units, _request(args), *deliveries, *[send] * args.exchange)
     return 0
 
 
 def report(args: argparse.Namespace) -> int:
     """write one page on how the class did"""
     course = _open(args)
-    from grader.course.pages.report import report
+    from grader.course.report import report
 
     print(
         *report(course, course.units(args.unit), args.output or args.course / "report.html"),

@@ -1,5 +1,6 @@
 """Read files that students made, and write files that must never be half there."""
 
+import hashlib
 import os
 import stat
 from pathlib import Path
@@ -7,6 +8,11 @@ from pathlib import Path
 
 class NotAFile(Exception):
     """It is a link, a pipe or the like. The message is for the student."""
+
+
+def digest(value: object) -> str:
+    """Of some bytes, or of plain values such as strings, numbers and lists of them."""
+    return hashlib.sha256(value if isinstance(value, bytes) else ascii(value).encode()).hexdigest()
 
 
 def read_regular(path: Path, limit: int) -> bytes:

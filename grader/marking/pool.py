@@ -7,6 +7,7 @@ import queue
 import subprocess
 import threading
 from collections.abc import Callable, Generator, Sequence
+from typing import Any
 
 from grader.checks.result import Result
 from grader.errors import GraderFault
@@ -14,7 +15,7 @@ from grader.marking.scheme import Scheme
 from grader.runner.launch import start_python
 
 Scored = tuple[int, Result | GraderFault]
-MAX_FAULTS_IN_A_ROW = 3  # after which the fault is clearly not about any one file
+MAX_FAILED_STARTS = 3  # in a row, after which a worker is not tried again
 
 
 def cores() -> int:
@@ -25,31 +26,33 @@ class _Worker:
     def __init__(self, scheme: Scheme) -> None:
         self.scheme = scheme
         self.process: subprocess.Popen[bytes] | None = None
-        self.faults: list[GraderFault] = []
+        self.failed_starts: list[GraderFault] = []
 
     def score(self, data: bytes) -> Result | GraderFault:
-        if len(self.faults) >= MAX_FAULTS_IN_A_ROW:
-            return self.faults[-1]
-        message = pickle.dumps(data)
-        if self.process is None:
+        """A fault that one file causes costs only that file: the next gets a new process."""
+        while self.process is None:
+            if len(self.failed_starts) >= MAX_FAILED_STARTS:
+                return self.failed_starts[-1]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             self.process = start_python("grader.marking.worker", **pipes)
-            message = pickle.dumps(self.scheme) + message
+            fault = self._ask(self.scheme)
+            self.failed_starts = [*self.failed_starts, fault] if fault else []
+        return self._ask(data)
+
+    def _ask(self, request: Scheme | bytes) -> Any:
         process = self.process
-        assert process.stdin and process.stdout
+        assert process and process.stdin and process.stdout
         with contextlib.suppress(OSError, ValueError):  # if it has died, its reply may say why
-            process.stdin.write(message)
+            pickle.dump(request, process.stdin)
             process.stdin.flush()
         try:
             reply = pickle.load(process.stdout)
         except (EOFError, ValueError, pickle.UnpicklingError):
             reply = "a grading process stopped unexpectedly"
-        if isinstance(reply, Result):
-            self.faults.clear()
+        if not isinstance(reply, str):
             return reply
         self.close()
-        self.faults.append(GraderFault(reply))
-        return self.faults[-1]
+        return GraderFault(reply)
 
     def close(self) -> None:
         process, self.process = self.process, None
@@ -84,6 +87,7 @@ def score_all(
     finally:
         cancelled.set()
         for worker in crew:
+            worker.failed_starts = [GraderFault("cancelled")] * MAX_FAILED_STARTS
             worker.close()
 
 

@@ -1,11 +1,11 @@
 """Everything besides the file itself that decides a score."""
 
-import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from grader.errors import UserError
+from grader.marking.files import digest
 from grader.paths import HIDDEN_TESTS, PACKAGE, SOLUTIONS
 from grader.runner import confine
 from grader.runner.limits import Limits
@@ -31,25 +31,22 @@ class Scheme:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever the same file could get another result."""
-        names = [task.name for task in self.unit.tasks]
+        """Of what the course has chosen. An upgrade of gplab leaves it as it is."""
+        limits = {k: float(v) for k, v in vars(self.limits).items() if v != getattr(Limits, k)}
+        return digest((self.seed, limits, float(self.technique_points), self.max_scores))
+
+    @cached_property
+    def version(self) -> str:
+        """Of gplab's own part in a score."""
         files = [
             self.suite,
             SOLUTIONS / f"{self.unit.name}.py",
             SOLUTIONS / "expected" / f"{self.unit.name}.py",
-            *(SOLUTIONS / "catalogue" / f"{name}.toml" for name in names),
-            *(
-                f
-                for part in ("runner", "checks", "marking")
-                for f in sorted((PACKAGE / part).glob("*.py"))
-            ),
+            *(SOLUTIONS / "catalogue" / f"{task.name}.toml" for task in self.unit.tasks),
+            *sorted(PACKAGE.glob("*/*.py")),
+            *sorted(PACKAGE.glob("course/*/*.py")),
         ]
-        rows = [(t.name, t.advice, t.memory_mb, self.max_scores[t.name]) for t in self.unit.tasks]
-        limits = [float(limit) for limit in vars(self.limits).values()]
-        digest = hashlib.sha256(repr((self.seed, limits, self.technique_points, rows)).encode())
-        for file in files:
-            digest.update(file.read_bytes())
-        return digest.hexdigest()
+        return digest(b"".join(file.read_bytes() for file in files))
 
     def require_confinement(self) -> None:
         if self.confined and (reason := confine.unavailable()):

@@ -34,6 +34,7 @@ def _serve(scheme: Scheme, launcher: Launcher, jobs: "queue.Queue[bytes]") -> No
             scheme.unit, suite, answers, launcher, scheme.limits, scheme.seed, answers.oracle,
             scheme.points, scheme.technique_points,
         )  # fmt: skip
+        _reply(None)  # ready
         while True:
             _reply(examiner.examine(jobs.get()))
 

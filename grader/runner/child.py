@@ -18,7 +18,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from types import FrameType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 import numpy.random.bit_generator
@@ -31,6 +31,17 @@ from grader.runner.wire import Outcome, Raised
 
 MISSING = "MissingFunction"
 PR_SET_PDEATHSIG = 1
+
+
+class _Unpickler(pickle.Unpickler):
+    """Finds the grader's classes, although their modules can no longer be imported."""
+
+    hidden: ClassVar[dict[str, ModuleType]] = {}
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module in self.hidden:
+            return getattr(self.hidden[module], name)
+        return super().find_class(module, name)
 
 
 class Workspace:
@@ -54,6 +65,8 @@ class Workspace:
         self.output_limit = min(int(limits.output_kb * 1024), wire.MAX_HEADER_BYTES // 16)
         if sys.platform == "linux":
             _set_rlimits(limits)
+        ours = [name for name in sys.modules if name.partition(".")[0] == "grader"]
+        _Unpickler.hidden = {name: sys.modules.pop(name) for name in ours}
         sys.meta_path.insert(0, libraries.ImportGuard())
         sys.argv = ["submission"]
         _skip_what_nobody_sees()
@@ -78,7 +91,7 @@ class Workspace:
         function = vars(self.module).get(name)
         if not callable(function):
             return Outcome(error=Raised(MISSING))
-        args = pickle.loads(arguments)
+        args = _Unpickler(io.BytesIO(arguments)).load()
         before = [_snapshot(arg) for arg in args]
         self.printed = io.StringIO()
         Kernel.largest_square = 0

@@ -1,5 +1,6 @@
 """Building blocks for the project's tests. None reads exercise.py, which a learner may edit."""
 
+import csv
 import json
 import os
 import subprocess
@@ -72,3 +73,64 @@ def gradebook(course):
     from nbgrader.api import Gradebook
 
     return Gradebook(f"sqlite:///{course / 'gradebook.db'}", "course")
+
+
+def mark(course, student, cell, score, comment=None, **others):
+    """As the formgrader does when a marker types or confirms a mark."""
+    with gradebook(course) as book:
+        grade = book.find_grade(cell, "basics", "gp-basics", student)
+        for name, value in {"manual_score": score, "needs_manual_grade": False, **others}.items():
+            setattr(grade, name, value)
+        if comment:
+            book.find_comment(cell, "basics", "gp-basics", student).manual_comment = comment
+        book.db.commit()
+
+
+def read_csv(file, key="student"):
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        return {row[key]: row for row in csv.DictReader(stream)}
+
+
+def exported(course):
+    """gplab's own table, by student."""
+    from grader.cli import main
+
+    output = course.with_name("export.csv")
+    assert main(["export", str(course), "-o", str(output)]) == 0
+    return read_csv(output)
+
+
+def grades(course):
+    """Each student's final score, or else their state."""
+    rows = exported(course).items()
+    return {student: float(row["score"]) if row["score"] else row["state"] for student, row in rows}
+
+
+def snapshot(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != "lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def unwrapped(text):
+    return " ".join(text.split())
+
+
+def use_exchange(course, folder):
+    places = {"root": "exchange", "cache": "cache", "assignment_dir": "home"}
+    with (course / "nbgrader_config.py").open("a") as config:
+        for setting, name in places.items():
+            (folder / name).mkdir()
+            config.write(f"c.Exchange.{setting} = {str(folder / name)!r}\n")
+
+
+def exchange(course, step, **options):
+    from nbgrader.auth import Authenticator
+    from nbgrader.exchange import ExchangeFactory
+
+    from grader.course.core.course import Course
+
+    opened = Course.open(course)
+    opened.directory.assignment_id, config = "gp-basics", opened.config
+    make = getattr(ExchangeFactory(config=config), step)
+    authenticator = Authenticator(config=config)
+    make(coursedir=opened.directory, authenticator=authenticator, config=config, **options).start()

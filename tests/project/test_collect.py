@@ -6,11 +6,10 @@ from datetime import datetime
 
 import pytest
 
-from grader.course import roster
-from grader.course.collect import download
-from grader.course.collect.times import read_times
-from grader.course.course import Course
-from grader.course.handin import read_handin
+from grader.course.core import archive, roster
+from grader.course.core.course import Course
+from grader.course.core.submission import Submission
+from grader.course.lms.times import read_times
 from grader.errors import UserError
 from grader.marking.stubs import stub_text
 from grader.tasks import find_unit
@@ -24,9 +23,9 @@ WORKSHEET = "Identifier,Full name,Email address,Grade,Last modified (submission)
 
 def packed(files, **options):
     stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", **options) as archive:
+    with zipfile.ZipFile(stream, "w", **options) as zipped:
         for name, data in files.items():
-            archive.writestr(name, data)
+            zipped.writestr(name, data)
     return stream.getvalue()
 
 
@@ -48,8 +47,8 @@ def code(course, unit=BASICS):
     return {student: files[unit.filename] for student, files in work(course, unit).items()}
 
 
-def handin(course, student):
-    return read_handin(student, course / "submitted" / student / "gp-basics", BASICS)
+def submission(course, student):
+    return Submission(Course.open(course), BASICS, course / "submitted" / student / "gp-basics")
 
 
 @pytest.fixture
@@ -57,19 +56,17 @@ def collect(course, gplab, tmp_path):
     """Collect a zip of these files. Returns what was said, unwrapped."""
 
     def run(files, *options, status=0):
-        archive = tmp_path / "download.zip"
-        archive.write_bytes(files if isinstance(files, bytes) else packed(files))
-        return " ".join(gplab("collect", course, archive, *options, status=status).split())
+        download = tmp_path / "download.zip"
+        download.write_bytes(files if isinstance(files, bytes) else packed(files))
+        return " ".join(gplab("collect", course, download, *options, status=status).split())
 
     return run
 
 
 @pytest.fixture
-def second_unit(course):
-    """Collecting needs no more of a release than this."""
-    marker = course / "source/gp-kernels/grader/cli.py"
-    marker.parent.mkdir(parents=True)
-    marker.touch()
+def second_unit(course, gplab):
+    gplab("release", course, "--unit", "kernels")
+    configure(course, 'timezone = "Europe/Paris"')
     return "--unit", "kernels"
 
 
@@ -99,8 +96,8 @@ def test_canvas(course, collect):
     )
     assert code(course) == {"11": RIGHT, "12": STUBS, "13": RIGHT}
     assert work(course)["11"] == {"exercise.py": RIGHT, "basics.ipynb": NOTEBOOK}
-    late = handin(course, "12")
-    assert late.timestamp is None and "late" in late.attention[0]
+    late = submission(course, "12")
+    assert late.timestamp is None and late.is_flagged_late
     assert tree(course / "saved/gp-basics") == {
         "unmatched/stray.py": "whose?",
         "unused/12/essay.pdf": "essay",
@@ -112,7 +109,9 @@ def test_canvas(course, collect):
             "李明",
             "13",
         )
-    assert roster.feedback_paths(Course.open(course), BASICS)["12"] == "twobo_12_902_feedback.html"
+    assert (
+        roster.load(Course.open(course), BASICS)["12"].feedback_path == "twobo_12_902_feedback.html"
+    )
 
 
 def test_moodle(course, collect):
@@ -129,7 +128,7 @@ def test_moodle(course, collect):
     with gradebook(course) as book:
         names = {student.id: (student.first_name, student.last_name) for student in book.students}
     assert names["ada-one"] == ("Ada", "One") and names["bx"] == (None, "bx")
-    path = roster.feedback_paths(Course.open(course), BASICS)["ada-one"]
+    path = roster.load(Course.open(course), BASICS)["ada-one"].feedback_path
     assert path.split("_")[:4] == ["Ada One", "7", "assignsubmission", "file"]
 
 
@@ -186,17 +185,17 @@ def test_utf8_names_without_the_flag(course, collect):
 
 
 @pytest.mark.parametrize("rival", ["Exercise (1).py", "old/exercise.py", "final.py"])
-def test_rivals_wait_for_a_choice_that_then_stays(course, collect, rival):
+def test_several_versions_wait_for_a_choice_that_then_stays(course, collect, rival):
     files = {"ada/exercise.py": STUBS, f"ada/{rival}": RIGHT, "bo/exercise.py": RIGHT}
     assert rival in collect(files)
-    assert handin(course, "ada").undecided
+    assert submission(course, "ada").undecided
     folder = course / "submitted/ada/gp-basics"
     chosen = next(name for name, text in tree(folder).items() if text == RIGHT)
     (folder / chosen).rename(folder / "exercise.py")
     before = work(course), tree(course / ".gplab")
-    assert "Rival" not in collect(files)
+    assert "choose a file" not in collect(files)
     assert (work(course), tree(course / ".gplab")) == before
-    assert handin(course, "ada").code == RIGHT.encode()
+    assert submission(course, "ada").code == RIGHT.encode()
 
 
 def test_a_new_attempt_replaces_the_old_one_whole(course, collect):
@@ -220,7 +219,7 @@ def test_work_sent_by_hand_outlives_a_repeated_download(course, collect):
 
 
 def test_bad_uploads_lose_nobody_else_and_score_no_zero(course, collect, tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.course.collect.work.MAX_STUDENT_BYTES", 50_000)
+    monkeypatch.setattr("grader.course.core.chooser.MAX_STUDENT_BYTES", 50_000)
     good = packed({"exercise.py": RIGHT})
     locked = bytearray(good)
     locked[good.index(b"PK\x01\x02") + 8] |= 1
@@ -252,7 +251,7 @@ def test_refusals_change_nothing(course, collect, gplab, monkeypatch):
     assert "STUDENT/exercise.py" in collect({"exercise.py": RIGHT}, status=2)
     assert "--unit" in collect({"a_1_2_kernels-1.py": OTHER}, status=2)
     assert "overlaps" in gplab("collect", course, course, status=2)
-    monkeypatch.setattr(download, "MAX_DOWNLOAD_BYTES", 100)
+    monkeypatch.setattr(archive, "MAX_DOWNLOAD_BYTES", 100)
     assert "holds over" in collect({"ada/exercise.py": RIGHT}, status=2)
     assert not work(course) and not (course / "saved").exists()
 
@@ -297,7 +296,7 @@ def test_a_worksheet_gives_times_and_tells_namesakes_apart(course, collect, seco
     rows = "Participant {},Sam Lee,a@example.org,,{}\nParticipant {},Sam Lee,b@example.org,,-\n"
     sheet = WORKSHEET + rows.format(1, '"Monday, 1 March 2027, 5:03 PM"', 2)
     collect({moodle("Sam Lee", 1): "a"}, *times(sheet))
-    assert handin(course, "sam-lee-1").timestamp == datetime(2027, 3, 1, 16, 3)
+    assert submission(course, "sam-lee-1").timestamp == datetime(2027, 3, 1, 16, 3)
     files = {moodle("Sam Lee", 8, "x.py"): "b", moodle("Sam Lee", 9, "x.py"): "a"}
     assert "another assignment" in collect(files, *second_unit, *times(sheet), status=2)
     collect(files, *second_unit, *times(WORKSHEET + rows.format(9, "-", 8)))
@@ -308,10 +307,10 @@ def test_times_can_follow_later(course, collect, times):
     files = {"007.py": RIGHT, "bo.py": RIGHT}
     collect(files)
     said = collect(files, *times("Week 1\n\nID;Time\n7;2027-07-01 12:00\n"))
-    assert handin(course, "007").timestamp == datetime(2027, 7, 1, 10)
+    assert submission(course, "007").timestamp == datetime(2027, 7, 1, 10)
     assert said.endswith("(1): bo")
     collect(files)
-    assert handin(course, "007").timestamp == datetime(2027, 7, 1, 10)
+    assert submission(course, "007").timestamp == datetime(2027, 7, 1, 10)
 
 
 @pytest.mark.parametrize(
@@ -334,3 +333,34 @@ def test_a_time_is_read_or_refused(times, text, expected):
     except UserError as error:
         found = str(error)
     assert expected in found
+
+
+def test_the_same_work_again_keeps_its_first_time(course, collect, times):
+    files = {"ada.py": RIGHT}
+    collect(files, *times("id,time\nada,2027-03-01 12:00"))
+    assert "first time stays" in collect(files, *times("id,time\nada,2027-03-05 12:00"))
+    assert submission(course, "ada").timestamp == datetime(2027, 3, 1, 11)
+    assert "time has changed" in collect(files, *times("id,time\nada,2027-03-01 09:00"))
+    assert submission(course, "ada").timestamp == datetime(2027, 3, 1, 8)
+
+
+def test_work_that_was_on_time_is_not_made_late_by_sending_it_again(course, collect, times):
+    collect({"ada_1_5_exercise.py": RIGHT})
+    collect({"ada_LATE_1_6_exercise.py": RIGHT}, *times("id,time\n1,2027-03-05 12:00"))
+    assert (submission(course, "1").timestamp, submission(course, "1").time_problem) == (None, "")
+
+
+def test_the_same_code_with_a_new_file_counts_from_the_later_time(course, collect, times):
+    collect({"ada/exercise.py": RIGHT}, *times("id,time\nada,2027-03-01 12:00"))
+    more = {"ada/exercise.py": RIGHT, "ada/answers.pdf": "Because."}
+    assert "with another file" in collect(more, *times("id,time\nada,2027-03-05 12:00"))
+    assert submission(course, "ada").timestamp == datetime(2027, 3, 5, 11)
+    assert list(submission(course, "ada").files.others.values()) == [b"Because."]
+
+
+def test_an_older_download_does_not_replace_a_newer_one(course, collect, times):
+    collect({"ada.py": RIGHT}, *times("id,time\nada,2027-03-02 12:00"))
+    for _ in range(2):
+        said = collect({"ada.py": STUBS}, *times("id,time\nada,2027-03-01 12:00"))
+        assert "is later, and stays" in said and code(course) == {"ada": RIGHT}
+    assert [path.read_text() for path in course.glob("saved/*/earlier/ada/*/*.py")] == [STUBS]

@@ -149,9 +149,9 @@ def test_the_course_is_out_of_reach_through_nbgrader_too(course):
 def test_without_confinement_grading_stops_and_names_the_way_on(course, gplab, monkeypatch):
     monkeypatch.setattr(confine, "unavailable", lambda: "this is not Linux")
     file = hand_in(course, "s1") / "exercise.py"
-    for command in (("score", file), ("grade", course)):
+    for command, full in ((("score", file), ": 100 of 100"), (("grade", course), " 100/100")):
         refusal = gplab(*command, status=2)
         assert "this is not Linux" in refusal
         assert "--unconfined" in refusal
-        assert "100" in gplab(*command, "--unconfined")
+        assert full in gplab(*command, "--unconfined")
     assert "4 of 4 tasks passed" in gplab("test", "--file", file)

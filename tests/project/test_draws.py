@@ -39,10 +39,16 @@ def test_a_count_is_rejected_only_where_its_exact_tail_is_below_the_alarm_rate(c
 @pytest.mark.parametrize("name", ["basics", "inference"])
 def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypatch):
     unit = find_unit(name)
-    sizes, judge = [], Draws.fault
-    monkeypatch.setattr(
-        Draws, "fault", lambda d, value: sizes.append(len(d.mean)) or judge(d, value)
-    )
+    tails = []
+
+    def count(name, looked_at):
+        real = getattr(draws, name)
+        monkeypatch.setattr(draws, name, lambda *a: tails.append(looked_at(*a)) or real(*a))
+
+    count("_too_large", lambda ratio, *_: np.size(ratio))
+    count("_too_small", lambda seen, *_: np.size(seen))
+    count("_lopsided", lambda terms: 2 * (len(terms) + 1))
+    count("_unlikely", lambda *_: 2)
     answers = Answers(unit)
 
     def grade(suite):
@@ -50,8 +56,8 @@ def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypa
         return examiner.examine(reference_text(unit).encode())
 
     assert with_suite(Scheme(unit).suite, grade).passed
-    tails = sum(4 * size + 250 for size in sizes)  # the count per call in the docs
-    assert 0 < tails * ALARM < 1e-6
+    assert 1000 < sum(tails) < 11_000  # as the docs say
+    assert sum(tails) * ALARM < 1e-6
 
 
 @pytest.mark.parametrize("jitter", [0, 1e-6])

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from grader.cli import main
-from support import RIGHT, STUBS, answered, configure, gradebook, hand_in
+from support import RIGHT, STUBS, answered, configure, gradebook, hand_in, snapshot
 
 SETTINGS = "[deadline]\nbasics = 2027-03-01 17:00:00Z\n[late]\npercent_per_day = 10\n"
 CANVAS = """\
@@ -184,6 +184,8 @@ def test_nothing_is_overwritten_by_accident(course, gplab):
     sheet.write_text(BLANK, encoding="utf-8")
     assert "sheet itself" in gplab("export", course, "--sheet", sheet, status=2)
     for name in ("gradebook.db", "gplab.toml", "release/gp-basics/grades.csv", "source"):
-        assert "-o" in gplab("export", course, "-o", course / name, status=2)
+        before = snapshot(course)
+        assert "Name another file" in gplab("export", course, "-o", course / name, status=2)
+        assert snapshot(course) == before
     gplab("export", course)
     assert [path.read_text("utf-8") for path in course.glob("saved/exports/*/*")] == [BLANK]

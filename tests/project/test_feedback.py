@@ -7,13 +7,11 @@ import shutil
 import zipfile
 
 import pytest
-from nbgrader.auth import Authenticator
-from nbgrader.exchange import ExchangeFactory
 
 from grader.checks.result import Curve, TaskResult
 from grader.cli import main
-from grader.course import roster
-from grader.course.course import Course
+from grader.course.core import roster
+from grader.course.core.course import Course
 from grader.course.pages import markup
 from grader.course.pages.listing import MAX_LINES, Listing
 from grader.course.pages.plot import Plot
@@ -24,9 +22,12 @@ from support import (
     RIGHT,
     answered,
     configure,
+    exchange,
     gradebook,
     hand_in,
+    mark,
     needs_confinement,
+    use_exchange,
 )
 
 pytestmark = needs_confinement
@@ -52,7 +53,7 @@ late.percent_per_day = 10
 def graded(released, tmp_path_factory):
     root = shutil.copytree(released, tmp_path_factory.mktemp("feedback") / "course")
     hand_in(root, "right", RIGHT, answered(root, "It is narrow."), "2027-03-02 09:00:00 UTC")
-    (hand_in(root, "wrong", NO_NOISE) / "exercise (1).py").write_text("")
+    (hand_in(root, "wrong", NO_NOISE) / "staff only.pdf").write_text("A scan.")
     hand_in(root, "telltale", TELLTALE)
     assert main(["grade", str(root)]) == 0
     return root
@@ -76,14 +77,6 @@ def read(course, student):
     return words(page(course, student).read_text(encoding="utf-8"))
 
 
-def mark(course, student, cell, **values):
-    with gradebook(course) as book:
-        grade = book.find_grade(cell, "basics", "gp-basics", student)
-        for name, value in (values | {"needs_manual_grade": False}).items():
-            setattr(grade, name, value)
-        book.db.commit()
-
-
 def test_page_explains_the_mistake_and_stands_alone(course, gplab):
     assert "wrote 3 pages" in gplab("feedback", course)
     text, source = read(course, "wrong"), page(course, "wrong").read_text(encoding="utf-8")
@@ -96,22 +89,22 @@ def test_page_explains_the_mistake_and_stands_alone(course, gplab):
 
 
 def test_page_reveals_neither_hidden_inputs_nor_notes_for_the_marker(course, gplab):
-    assert "there is also exercise (1).py" in gplab("feedback", course)
-    assert "exercise (1).py" not in read(course, "wrong")
+    assert "not read by gplab: staff only.pdf" in gplab("feedback", course)
+    assert "staff only.pdf" not in read(course, "wrong")
     assert "hidden inputs that check" in read(course, "telltale")
     assert "SEEN" not in page(course, "telltale").read_text(encoding="utf-8")
 
 
 def test_page_follows_marks_comments_and_the_late_penalty(course, gplab):
     configure(course, LATE_POLICY)
-    assert "as their pages say (1): right" in gplab("feedback", course)
+    assert "as their pages say (2): right, wrong" in gplab("feedback", course)
     text = read(course, "right")
     assert "80 of 110 so far" in text and "Marks are still to come" in text
     assert "handed in 2 March 2027, 18:00 JST" in text
     assert "A colleague fits" in text and "It is narrow." in text
 
-    mark(course, "right", "narrow-band", manual_score=4, extra_credit=1)
-    mark(course, "right", "gp_predict_mean", manual_score=20)
+    mark(course, "right", "narrow-band", 4, extra_credit=1)
+    mark(course, "right", "gp_predict_mean", 20)
     with gradebook(course) as book:
         book.find_comment("notes", "basics", "gp-basics", "right").manual_comment = "Use a < b."
         book.db.commit()
@@ -128,8 +121,8 @@ def test_no_page_outlasts_its_grade(course, gplab):
     own = page(course, "wrong").with_name("scan.pdf")
     own.write_text("the instructor's")
     shutil.rmtree(course / "submitted/right")
-    rivals = course / "submitted/wrong/gp-basics"
-    (rivals / "exercise.py").rename(rivals / "exercise (2).py")
+    folder = course / "submitted/wrong/gp-basics"
+    (folder / "exercise (2).py").write_text(RIGHT)
     hand_in(course, "telltale", RIGHT)
     assert "Not graded, so no page (1): wrong" in gplab("feedback", course)
     assert not page(course, "right").parent.exists()
@@ -155,21 +148,6 @@ def test_zip_never_replaces_a_download(course, gplab, tmp_path):
     assert download.read_bytes() == before
 
 
-def use_exchange(course, folder):
-    places = {"root": "exchange", "cache": "cache", "assignment_dir": "home"}
-    with (course / "nbgrader_config.py").open("a") as config:
-        for setting, name in places.items():
-            (folder / name).mkdir()
-            config.write(f"c.Exchange.{setting} = {str(folder / name)!r}\n")
-
-
-def exchange(course, step):
-    directory = Course.open(course).directory
-    directory.assignment_id, config = "gp-basics", directory.config
-    make = getattr(ExchangeFactory(config=config), step)
-    make(coursedir=directory, authenticator=Authenticator(config=config)).start()
-
-
 def test_round_trip_through_the_exchange(course, gplab, tmp_path):
     use_exchange(course, tmp_path)
     exchange(course, "ReleaseAssignment")
@@ -185,7 +163,7 @@ def test_round_trip_through_the_exchange(course, gplab, tmp_path):
         (fetched,) = tmp_path.glob("home/gp-basics/feedback/*/basics.html")
         assert fetched.read_bytes() == page(course, student).read_bytes()
         assert expected in read(course, student)
-        mark(course, student, "gp_predict_mean", manual_score=21)
+        mark(course, student, "gp_predict_mean", 21)
 
 
 def test_a_missing_exchange_is_named(course, gplab, tmp_path):
@@ -237,17 +215,18 @@ def test_excerpt_drops_the_docstring_and_marks_the_blamed_line():
 @pytest.mark.parametrize(
     ("markdown", "shown"),
     [
-        (r"$\ell \pm 2\,\beta_n^{2}$", "&ell; &pm; 2&thinsp;&beta;<sub>n</sub><sup>2</sup>"),
-        (r"$K^\top \le \frac{1}{x^{2}}$", "K<sup>&top;</sup> &le; (1)/(x<sup>2</sup>)"),
-        (r"$\unheardof{x}$", r"<code>\unheardof{x}</code>"),
+        (r"$\pi \pm \beta_n$", "<mi>π</mi><mi>±</mi><msub><mi>β</mi><mi>n</mi></msub>"),
+        (r"$K \circ L$", "<mi>K</mi><mo>∘</mo><mi>L</mi>"),
+        (r"$x^$", "<code>x^</code>"),
     ],
 )
-def test_simple_formulas_are_typeset(markdown, shown):
-    assert html.unescape(shown) in prose(markdown)
+def test_formulas_are_typeset(markdown, shown):
+    assert shown in prose(markdown)
 
 
 def test_a_comment_that_quotes_markup_stays_text():
     assert not re.search("<b>|javascript:", prose("<b> $<b>$ $$<b>$$ [a](javascript:b)"))
+    assert not re.search("<b>|javascript:", prose(r"$\text{<b>}$ $\href{javascript:a}{b}$"))
 
 
 def test_durations():

@@ -1,10 +1,6 @@
 """nbgrader's formgrader on a gplab course: a real Jupyter server, driven by a real browser."""
 
 import shutil
-import socket
-import subprocess
-import sys
-import time
 from urllib.parse import quote
 
 import pytest
@@ -14,13 +10,12 @@ from browsing import (
     PLANTED_ANSWER,
     PLANTED_ID,
     assert_inert,
-    browser_page,
+    formgrader,
     hand_in_markup,
     needs_browser,
 )
 from grader.cli import main
 from support import (
-    ENVIRONMENT,
     TASKS,
     answered,
     gradebook,
@@ -30,7 +25,6 @@ from support import (
 )
 
 pytestmark = [needs_browser, needs_confinement]
-TOKEN, PATIENCE = "test", 60  # seconds, for a busy machine
 NO_NOISE = with_mistake("gp_predict_mean", "noise-left-out")
 
 
@@ -48,44 +42,8 @@ def root(released, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(root):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    runtime, log = root.with_name("runtime"), root.with_name("server.log")
-    command = [
-        *(sys.executable, "-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1"),
-        *(f"--port={port}", "--port-retries=0", f"--IdentityProvider.token={TOKEN}"),
-        "--ServerApp.jpserver_extensions=nbgrader.server_extensions.formgrader=True",
-    ]
-    settings = ENVIRONMENT | {"JUPYTER_NO_CONFIG": "1", "JUPYTER_RUNTIME_DIR": str(runtime)}
-    with (
-        log.open("w") as output,
-        subprocess.Popen(command, cwd=root, env=settings, stderr=output) as process,
-    ):
-        try:
-            deadline = time.monotonic() + PATIENCE
-            while "is running at" not in log.read_text():
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}/"
-        finally:
-            process.terminate()
-
-
-@pytest.fixture(scope="module")
-def visit(root, server):
-    """Opens a page of the formgrader, or a file of the course, once it has filled itself in."""
-    with browser_page(server, root.as_uri()) as page:
-        page.set_default_timeout(PATIENCE * 1000)
-        page.goto(f"{server}formgrader/gradebook?token={TOKEN}")  # logs in
-
-        def open_page(place):
-            is_file = not isinstance(place, str)
-            page.goto(place.as_uri() if is_file else f"{server}formgrader/{place}")
-            page.wait_for_function("!window.jQuery || !jQuery.active")
-            expect(page.get_by_text("Loading, please wait")).to_have_count(0)
-            return page
-
+def visit(root):
+    with formgrader(root) as open_page:
         yield open_page
 
 
@@ -168,15 +126,16 @@ def test_markup_stays_text_on_a_students_own_pages(visit, below):
 def test_markup_stays_text_on_the_marking_page(root, visit):
     page = visit(sheet(root, PLANTED_ID)[0])
     assert_inert(page, "first", "last", "code", "printed", "exception", "answer", "note", "file")
-    assert page.locator("pre.answer").first.text_content() == PLANTED_ANSWER
+    assert_inert(page, "elsewhere")
+    assert page.locator("pre.answer:not(.other-text)").first.text_content() == PLANTED_ANSWER
 
 
-def test_nbgraders_own_feedback_is_inert_and_omits_notes_for_the_marker(root, visit):
+def test_the_feedback_button_gives_a_page_that_is_inert_and_omits_notes_for_the_marker(root, visit):
     press(visit, "generate-feedback", "onerror")
     page = visit(root / "feedback" / PLANTED_ID / "gp-basics/basics.html")
     assert_inert(page, "code", "printed", "exception", "answer", "note")
     expect(page.locator(".criteria").first).to_be_visible()
-    assert "there is also" not in page.content()
+    assert "For the marker" not in page.content()
 
 
 def test_markup_stays_text_in_feedback_and_report(root, visit, gplab):

@@ -10,10 +10,12 @@ import nbformat
 import pytest
 from nbgrader.utils import determine_grade, is_grade
 
-from grader.marking.scheme import Scheme
+from grader.course.core.course import Course
+from grader.course.core.grades import read_grades
 from grader.notebooks import grading, is_written
 from grader.paths import SOLUTIONS
 from support import (
+    BASICS,
     NO_NOISE,
     RIGHT,
     STUBS,
@@ -22,6 +24,7 @@ from support import (
     configure,
     gradebook,
     hand_in,
+    mark,
     needs_confinement,
     run,
 )
@@ -39,17 +42,8 @@ def questions(course):
     return [grading(c)["grade_id"] for c in answered(course)["cells"] if is_written(c)]
 
 
-def mark(course, student, cell, score, comment=None):
-    with gradebook(course) as book:
-        grade = book.find_grade(cell, "basics", "gp-basics", student)
-        grade.manual_score, grade.needs_manual_grade = score, False
-        if comment:
-            book.find_comment(cell, "basics", "gp-basics", student).manual_comment = comment
-        book.db.commit()
-
-
 def record(course, student):
-    return json.loads((course / "autograded" / student / "gp-basics" / "result.json").read_bytes())
+    return read_grades(Course.open(course), BASICS).rows[student].record
 
 
 def messy_class(course):
@@ -89,10 +83,9 @@ def test_both_commands_record_the_same_points_for_a_messy_class(course, gplab, t
     output = gplab("grade", course)
     run("nbgrader", "autograde", "gp-basics", cwd=twin)
     assert scores(course) == scores(twin) == deserved
-    attention = output.partition("Needs a person's eye")[2]
+    attention = output.partition("Needs review")[2]
     flagged = {student for student in deserved if f"  {student}: " in attention}
     assert flagged == {
-        "deleted",
         "broken-json",
         "not-a-notebook",
         "stubs",
@@ -102,8 +95,8 @@ def test_both_commands_record_the_same_points_for_a_messy_class(course, gplab, t
     }
     first = questions(course)[0]
     for student in ("duplicated", "retyped", "new-cell"):
-        assert record(course, student)["answers"][first] == "Because."
-    assert not (course / "autograded/link/gp-basics/exercise.py").exists()
+        assert record(course, student).answers[first] == "Because."
+    assert record(course, "link").code == ""
 
     notebook = nbformat.read(course / "autograded/partial/gp-basics/basics.ipynb", 4)
     nbformat.validate(notebook)
@@ -114,7 +107,9 @@ def test_both_commands_record_the_same_points_for_a_messy_class(course, gplab, t
     assert "a GP with no noise" in (twin / "feedback/partial/gp-basics/basics.html").read_text()
     run("nbgrader", "export", cwd=twin)
     with (twin / "grades.csv").open() as sheet:
-        assert {row["student_id"]: float(row["score"]) for row in csv.DictReader(sheet)} == deserved
+        assert {
+            row["student_id"]: float(row["raw_score"]) for row in csv.DictReader(sheet)
+        } == deserved
 
 
 def test_score_prints_a_line_of_json_per_file_in_order(course, gplab):
@@ -132,7 +127,7 @@ def test_score_prints_a_line_of_json_per_file_in_order(course, gplab):
     assert "Cannot read nothing.py" in gplab("score", "nothing.py", status=2)
 
 
-def test_exactly_what_is_out_of_date_is_regraded(course, gplab, monkeypatch, tmp_path):
+def test_exactly_what_is_out_of_date_is_regraded(course, gplab):
     for student in "abc":
         hand_in(course, student)
     assert "graded 3, up to date 0" in gplab("grade", course)
@@ -151,9 +146,6 @@ def test_exactly_what_is_out_of_date_is_regraded(course, gplab, monkeypatch, tmp
     with gradebook(course) as book:
         book.remove_submission("gp-basics", "a")
     assert "graded 1, up to date 2" in gplab("grade", course)
-    (suite := tmp_path / "suite.py").write_text("# edited")
-    monkeypatch.setattr(Scheme, "suite", suite)
-    assert "graded 3" in gplab("grade", course)
 
 
 def test_marks_comments_and_extensions_survive_regrades_and_releases(course, gplab):
@@ -234,7 +226,7 @@ def test_a_renamed_file_is_graded_and_rivals_are_not_guessed_between(course, gpl
     folder = hand_in(course, "rivals", None)
     (folder / "exercise-1.py").write_text(RIGHT)
     (folder / "exercise-2.py").write_text(STUBS)
-    assert "rivals: Not graded. Rival copies" in gplab("grade", course)
+    assert "rivals: Not graded. Several different files" in gplab("grade", course)
     assert scores(course) == {"renamed": 100}
 
 
@@ -266,41 +258,6 @@ def test_an_existing_course_keeps_its_settings_and_its_other_assignments(tmp_pat
             "ps1": 2,
             "gp-basics": 100,
         }
-
-
-def test_a_release_loses_no_edit(course, gplab):
-    (course / "release/gp-basics/exercise.py").write_text("my work")
-    source = course / "source/gp-basics/basics.ipynb"
-    (course / "release/gp-basics/syllabus.txt").write_text("my work")
-    readme = course / "source/gp-basics/README.md"
-    readme.write_text("Welcome!\n" + readme.read_text())
-    configure(course, "[points]\nbasics = 40\n")
-    lesson = json.loads(source.read_bytes())
-    lesson["cells"][0]["source"] = "# Our own title"
-    source.write_text(json.dumps(lesson))
-    for _ in range(2):
-        gplab("release", course)
-        assert "Our own title" in (course / "release/gp-basics/basics.ipynb").read_text()
-    assert [path.read_text() for path in course.glob("saved/*/*/*")] == ["my work"] * 2
-    readme = (course / "release/gp-basics/README.md").read_text()
-    assert readme.startswith("Welcome!")
-    assert "| `gp_predict_mean` | 10 |" in readme
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("exercise.py", RIGHT),
-        ("exercise.py", RIGHT.replace("SOLUTION", "")),
-        ("answers.md", (SOLUTIONS / "answers/basics.md").read_text()),
-    ],
-    ids=["marked", "unmarked", "model answers"],
-)
-def test_answers_left_in_source_are_not_released(name, text, course, gplab):
-    (course / "source/gp-basics" / name).write_text(text)
-    assert "holds answers" in gplab("release", course, status=2)
-    assert (course / "release/gp-basics/exercise.py").read_text() == STUBS
-    assert not (course / "release/gp-basics/answers.md").exists()
 
 
 def test_slips_of_the_instructor_are_refused(course, gplab):

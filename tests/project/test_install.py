@@ -8,7 +8,7 @@ import sys
 import venv
 from pathlib import Path
 
-from grader.course.sample_class import STUDENTS
+from grader.course.demo.sample_class import STUDENTS
 from support import RIGHT, ROOT, needs_confinement, run
 
 

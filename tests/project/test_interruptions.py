@@ -26,6 +26,7 @@ from support import (
     gradebook,
     hand_in,
     needs_confinement,
+    read_csv,
     run,
 )
 
@@ -121,13 +122,12 @@ def test_a_locked_gradebook_is_reported_and_nothing_is_half_written(course, gpla
     assert totals(course) == [100]
 
 
-@pytest.mark.parametrize("failing", [".basics.ipynb.partial", ".result.json.partial"])
-def test_a_full_disk_is_reported_and_the_next_run_finishes(failing, course, gplab, monkeypatch):
+def test_a_full_disk_is_reported_and_the_next_run_finishes(course, gplab, monkeypatch):
     hand_in(course, "ada")
     write = Path.write_bytes
 
     def fill_up(path, data):
-        if path.name != failing:
+        if path.name != ".basics.ipynb.partial":
             return write(path, data)
         write(path, data[:10])
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -177,3 +177,41 @@ def test_a_slow_right_answer_keeps_its_marks_on_a_busy_machine():
             rival.kill()
             rival.wait()
     assert result.score == 100
+
+
+def test_faults_in_a_row_cost_only_the_files_that_caused_them(course, tmp_path):
+    suite = (HIDDEN_TESTS / "test_basics.py").read_text() + (
+        '@criterion(KERNEL, "trap")\n'
+        "def test_trap(student):\n"
+        '    1 / ("unlucky" not in student.submission.program.text)\n'
+    )
+    (pack := tmp_path / "pack").mkdir()
+    for part in ("grader", "solutions", "tasks", "tests/hidden", "tests/public", "notebooks"):
+        shutil.copytree(ROOT / part, pack / part)
+    (pack / "tests/hidden/test_basics.py").write_text(suite)
+    for number in range(5):
+        hand_in(course, f"s{number}", RIGHT + "unlucky = 1\n" * (number < 4))
+    said = run("grader", "grade", course, "--workers=1", cwd=pack, status=3).stderr
+    assert "No score was recorded for: s0, s1, s2, s3\n" in said
+    assert totals(course) == [100]
+
+
+@pytest.mark.parametrize("topic", ["roster", "files", "handout", "issued"])
+@pytest.mark.parametrize("damage", [b"", b"[1]", b'{"a": [\xff'])
+def test_a_damaged_file_of_ours_is_named(topic, damage, course, gplab):
+    (file := course / f".gplab/basics-{topic}.json").write_bytes(damage)
+    assert f"{file} is damaged" in gplab("release", course, status=2)
+    file.unlink()
+    gplab("release", course)
+    assert (course / "release/gp-basics/exercise.py").exists()
+
+
+def test_names_in_any_script_under_an_ascii_locale(course, tmp_path):
+    ascii_only = ENVIRONMENT | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    (download := tmp_path / "download").mkdir()
+    (download / "李明.py").write_text(RIGHT)
+    for command in (("collect", course, download), ("feedback", course), ("export", course)):
+        run("grader", *command, env=ascii_only)
+    assert read_csv(course / "grades.csv")["李明"]["score"] == "100"
+    said = run("nbgrader", "autograde", "gp-basics", cwd=course, env=ascii_only, status=1).stderr
+    assert "PYTHONUTF8=1" in said and "Traceback" not in said

@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from grader.cli import main
-from grader.course.course import Course
-from grader.course.pages import overview
-from grader.course.standings import standings
+from grader.course.core.course import Course
+from grader.course.core.grades import read_grades
+from grader.course.report import overview
 from grader.tasks import units
 from support import (
     BASICS,
@@ -48,7 +48,7 @@ def week(released, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def figures(week):
-    return overview.Overview(standings(Course.open(week), BASICS))
+    return overview.Overview(read_grades(Course.open(week), BASICS))
 
 
 def words(file):
@@ -59,7 +59,7 @@ def words(file):
 def test_each_concern_lists_its_students(figures):
     listed = {title: [s.student for s, _ in rows] for title, rows in figures.concerns.items()}
     assert listed == {
-        overview.EYE: ["stubs"],
+        overview.REVIEW: ["stubs"],
         overview.NOT_GRADED: ["ungraded"],
         overview.LOW: ["stubs"],
         overview.LATE: ["late"],

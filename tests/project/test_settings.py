@@ -12,10 +12,10 @@ from support import BASICS
 
 def test_the_template_is_valid_with_and_without_its_comment_signs():
     template = settings.template(["basics"])
-    assert settings.parse(template) == settings.Settings(["basics"])
+    assert vars(settings.parse(template)) == vars(settings.parse("format = 2"))
     filled = settings.parse(re.sub(r"(?m)^# (?!Settings)", "", template))
-    assert filled.deadlines == {"basics": datetime(2027, 3, 1, 16)}
-    assert filled.extensions == {"basics": {"s0042": timedelta(days=2)}}
+    assert filled.deadline == {"basics": datetime(2027, 3, 1, 16)}
+    assert filled.extensions["basics"]["s0042"].length == timedelta(days=2)
     assert filled.limits == settings.Limits()
 
 
@@ -31,7 +31,7 @@ def test_the_template_is_valid_with_and_without_its_comment_signs():
 )
 def test_spellings_of_one_deadline(written):
     found = settings.parse(f'timezone = "Europe/Paris"\n[deadline]\nbasics = {written}')
-    assert found.deadlines == {"basics": datetime(2027, 7, 1, 15)}
+    assert found.deadline == {"basics": datetime(2027, 7, 1, 15)}
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,11 @@ def test_spellings_of_one_deadline(written):
         ("[points]\ngp_predict_men = 3", "points.gp_predict_men.*gp_predict_mean"),
         ("[points]\nbasics = 10\ngp_predict_mean = 20", "points.basics does not fit"),
         ("[deadline]\nbasics = 2027-03-01 17:00:00", "deadline.basics has no time zone"),
-        ("[deadline]\nbasics = 2027-03-01", "deadline.basics must be a date and time"),
-        ('[deadline]\nbasics = "01/03/2027 17:00"', "deadline.basics must be a date and time"),
+        ("[deadline]\nbasics = 2027-03-01", "deadline.basics is not one clear date and time"),
+        (
+            '[deadline]\nbasics = "01/03/2027 17:00"',
+            "deadline.basics is not one clear date and time",
+        ),
         (
             'timezone = "Europe/Paris"\n[deadline]\nbasics = 2027-10-31 02:30:00',
             "change of the clocks",
@@ -57,7 +60,7 @@ def test_spellings_of_one_deadline(written):
         ("deadline = 2027-03-01 17:00:00Z", r"deadline must be a section, headed \[deadline\]"),
         ("[extensions.basics]\nada = 2", "extensions.basics.ada must be a length of time"),
         ("[late]\npercent_per_day = 10%", "(?s)not valid TOML.*percent_per_day"),
-        ("format = 2", "format is not 1"),
+        ("format = 3", "format must be 1 or 2"),
     ],
 )
 def test_a_mistake_is_named_by_its_key(text, words):

@@ -162,3 +162,20 @@ def test_the_suites_run_under_plain_pytest(work):
             status=1,
         )
         assert f"{failed} failed" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from grader.runner.kernels import *",
+        "from grader.student.inputs import Smooth",
+        "import sys; Smooth = sys.modules['grader.runner.kernels'].Smooth",
+    ],
+)
+def test_the_graders_own_kernel_cannot_be_borrowed(line, work, gplab):
+    body = "def rbf_kernel_manual(A, B, s=1.0, v=1.0):\n    return Smooth(s, v)(A, B)\n"
+    work.write_text(f"{RIGHT}\n{line}\n{body}")
+    for output in (gplab("test", "--json", status=1), gplab("score", work, "--json")):
+        kernel, *others = json.loads(output)["tasks"]
+        assert (kernel["score"], {task["status"] for task in others}) == (0, {"passed"})
+        assert (kernel["mistake"] == "forbidden-library") == line.startswith("from")

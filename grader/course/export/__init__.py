@@ -3,11 +3,12 @@
 from collections import Counter
 from pathlib import Path
 
-from grader.course import roster
-from grader.course.course import Course
-from grader.course.export.lms import LmsSheet
-from grader.course.export.table import FIRST, table
-from grader.course.standings import Standings, standings
+from grader.course.core.course import Course
+from grader.course.core.grades import GradeTable, read_grades
+from grader.course.export.table import FIRST, own_table
+from grader.course.lms import SHEETS
+from grader.course.lms.gradesheet import GradeSheet
+from grader.course.lms.sheet import Sheet
 from grader.errors import UserError
 from grader.marking.files import write_whole
 from grader.tasks import Unit
@@ -23,24 +24,28 @@ def export(
 ) -> list[str]:
     if not sheet and (column or rescale):
         raise UserError("--column and --rescale are for an LMS's sheet. Give it with --sheet.")
-    lms = LmsSheet(sheet) if sheet else None
+    lms = _open_sheet(sheet) if sheet else None
     _check_output(course, output, sheet)
     with course.locked():
-        classes = [standings(course, unit) for unit in units]
+        classes = [read_grades(course, unit) for unit in units]
         if lms:
-            with_rosters = [(each, roster.load(course, each.unit)) for each in classes]
-            lines, data = lms.fill(with_rosters, column, rescale), lms.sheet.to_bytes()
+            lines, data = lms.fill(classes, column, rescale), lms.sheet.to_bytes()
         else:
-            lines, data = [_tally(each) for each in classes], table(classes)
+            lines, data = [_tally(each) for each in classes], own_table(classes)
         lines += _save_foreign(course, output, data)
         write_whole(output, data)
     return [*lines, f"Wrote {output}"]
 
 
-def _tally(standings: Standings) -> str:
-    counts = Counter(standing.state for standing in standings.students)
+def _open_sheet(path: Path) -> GradeSheet:
+    sheet = Sheet(path, " or ".join(lms.description for lms in SHEETS), *(s.layout for s in SHEETS))
+    return next(lms for lms in SHEETS if sheet.has(lms.layout))(sheet)
+
+
+def _tally(table: GradeTable) -> str:
+    counts = Counter(row.state for row in table.rows.values())
     states = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
-    return f"{standings.unit.assignment}: {states or 'no students yet'}"
+    return f"{table.unit.assignment}: {states or 'no students yet'}"
 
 
 def _check_output(course: Course, output: Path, sheet: Path | None) -> None:

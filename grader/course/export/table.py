@@ -3,46 +3,44 @@
 import csv
 import io
 
-from grader.course.standings import Standing, Standings
+from grader.course.core.gradebook import GradeRow
+from grader.course.core.grades import GradeTable
+from grader.course.lms.sheet import number
 
 FIRST = ["student", "first_name", "last_name", "email", "lms_user_id", "unit", "state"]
 LAST = ["code_score", "late_penalty", "score", "max_score", "submitted_at", "notes"]
 
 
-def number(value: float) -> str:
-    return f"{value:.2f}".rstrip("0").rstrip(".")
-
-
-def table(classes: list[Standings]) -> bytes:
-    parts = dict.fromkeys(name for standings in classes for name in standings.max_scores)
+def own_table(classes: list[GradeTable]) -> bytes:
+    parts = dict.fromkeys(name for table in classes for name in table.max_scores)
     text = io.StringIO()
     writer = csv.DictWriter(text, [*FIRST, *parts, *LAST])
     writer.writeheader()
-    for standings in classes:
-        writer.writerows(_row(standing, standings) for standing in standings.students)
+    for table in classes:
+        writer.writerows(_row(row, table) for row in table.rows.values())
     # Excel needs the mark to read names in other scripts, and some programs trip over it.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
-def _row(standing: Standing, standings: Standings) -> dict[str, str]:
-    known = vars(standing) | {"unit": standings.unit.name}
-    texts = {name: known[name] for name in FIRST} | {"notes": " ".join(standing.attention)}
-    if standing.timestamp:
-        texts["submitted_at"] = f"{standing.timestamp:%Y-%m-%d %H:%M:%S} UTC"
-    points = {"max_score": standings.max_score} | {
+def _row(row: GradeRow, table: GradeTable) -> dict[str, str]:
+    known = vars(row) | {"unit": table.unit.name}
+    texts = {name: known[name] for name in FIRST} | {"notes": " ".join(row.attention)}
+    if row.timestamp:
+        texts["submitted_at"] = f"{row.timestamp:%Y-%m-%d %H:%M:%S} UTC"
+    points = {"max_score": table.max_score} | {
         name: mark.score
-        for name, mark in standing.marks.items()
-        if name in standings.max_scores and not (name in standings.questions and mark.needs_marking)
+        for name, mark in row.marks.items()
+        if name in table.max_scores and not mark.needs_marking
     }
-    if standing.record:
-        points["code_score"] = sum(points[task.name] for task in standings.unit.tasks)
-    if standing.state == "graded" and standing.score is not None:
-        points |= {"late_penalty": standing.late_penalty, "score": standing.score}
+    if all(task.name in points for task in table.unit.tasks):
+        points["code_score"] = sum(points[task.name] for task in table.unit.tasks)
+    if row.state == "graded":
+        points |= {"late_penalty": row.late_penalty, "score": row.score}
     numbers = {name: number(value) for name, value in points.items()}
-    return {name: _inert(text) for name, text in texts.items()} | numbers
+    return {name: inert(text) for name, text in texts.items()} | numbers
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run text that begins like a formula."""
     text = " ".join(text.split())
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

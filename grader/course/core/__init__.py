@@ -1,0 +1,1 @@
+"""What every step of the week shares: the course, a submission and the gradebook."""
