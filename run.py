@@ -15,8 +15,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PINS = ROOT / "pins.txt"
+LIBRARIES = ROOT / "libraries.txt"  # what a course allows besides the usual ones
 IS_CHECKOUT = (ROOT / "pyproject.toml").exists()
-CHECKING = ["numpy", "scipy", "matplotlib", "pytest"]
+EXTRA = LIBRARIES.read_text().split() if LIBRARIES.exists() else []
+CHECKING = ["numpy", "scipy", "matplotlib", "pytest", *EXTRA]
 # Each layer holds all that the ones before it do.
 LAYERS = {
     "check": CHECKING,
@@ -24,7 +26,7 @@ LAYERS = {
     "course": ["--editable", str(ROOT)],
     "dev": ["--editable", f"{ROOT}[dev]"],
 }
-INSTRUCTOR_COMMANDS = "demo score verify release collect grade feedback report export".split()  # noqa: SIM905
+INSTRUCTOR_COMMANDS = "demo score new verify release collect grade feedback report export".split()  # noqa: SIM905
 
 
 def digest(*parts: object) -> str:
@@ -36,7 +38,7 @@ def environment_folder() -> Path:
         return ROOT / ".venv"
     # Outside a handout, so that submitting the folder never sends it. Handouts share it.
     cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    name = f"env-{digest(PINS.read_bytes(), sys.version_info[:2])}"
+    name = f"env-{digest(PINS.read_bytes(), sys.version_info[:2], *EXTRA)}"
     return Path(cache or Path.home() / ".cache") / "gplab" / name
 
 

@@ -1,24 +1,28 @@
-"""Gaussian-process regression: where the formulas come from.
+"""Inference: where the formulas come from
 
-Fill in the five functions, then run `make test UNIT=inference`.
+Fill in each function, then run `make test UNIT=inference`.
 Stuck? Run `make hint UNIT=inference`.
 
 Rules for every task
 - Arrays hold finite floats, unless they are indices. A set of points has shape
-  (n, d): one point per row, with n >= 1 and d >= 1. You need not validate inputs.
+  (n, d): one point per row, with n >= 1 and d >= 1. You need not validate
+  inputs.
 - Return NumPy arrays of exactly the stated shape, also when a size is 1, and
   leave the arguments unchanged. Keep the parameters' order and defaults.
-- kernel_fn(A, B) takes two point sets and returns a new (len(A), len(B))
-  covariance matrix. It can be any kernel: k(x, x) need not be 1 or constant.
-- `noise_var` is a variance, never a standard deviation, and is at least 1e-4.
-- Any right method earns full marks. You may add a jitter of up to 1e-6 to the
-  diagonal of a covariance matrix, and clip a variance at up to 1e-10. Poor
-  technique earns advice; it costs points only if your instructor says so.
-- One of your functions may call another. A mistake then costs both tasks.
+- A kernel function, such as kernel_fn(A, B), takes two point sets and returns a
+  new (len(A), len(B)) covariance matrix. It can be any kernel: k(x, x) need not
+  be 1 or constant.
+- `variance`, `var` and `noise_var` are variances, never standard deviations,
+  and noise_var >= 1e-4. The prior mean is zero unless a task gives one.
+- Any right method earns full marks. Unless a task says otherwise, you may add a
+  jitter of up to 1e-6 to the diagonal of a covariance matrix, and clip a
+  variance at up to 1e-10. Poor technique earns advice, at no cost.
 - Import only NumPy, SciPy, Matplotlib and the standard library. This file is
-  graded on its own. Printing, plots and top-level experiments cost nothing.
-- Unless your instructor says otherwise, each task has 8 s of CPU time, 12 s in
-  all and 1 GB of memory. That is enough for plain Python loops.
+  graded on its own, so copy in what you need from earlier work. One function
+  may call another; a mistake then costs both tasks. Printing, plots and
+  top-level experiments cost nothing.
+- Each task has 8 s of CPU time, 12 s in all and 1024 MB of memory, unless it
+  says otherwise.
 """
 
 from collections.abc import Callable
@@ -117,7 +121,11 @@ def sample_gp_posterior(
 ) -> np.ndarray:
     """Draw whole functions that fit the data, each evaluated at the test points.
 
-        f ~ N(mean, cov),  as in gp_posterior with a prior mean of zero
+        f ~ N(mean, cov),  mean = Ks Ky^-1 y,  cov = Kss - Ks Ky^-1 Ks^T
+
+    Ky is the (N, N) kernel between the training points, with noise_var added on
+    its diagonal. Ks is the (M, N) kernel between test and training points, and
+    Kss the (M, M) kernel between the test points. The prior mean is zero.
 
     These are joint draws of the latent function, with no observation noise on
     them. It must work on dense grids and repeated points, where cov is singular
@@ -130,8 +138,9 @@ def sample_gp_posterior(
     independence, Gaussian shape), never on particular numbers, so any generator
     will do. It is good practice to make the same random_state give the same draws.
 
-    By hand: in the example of gp_posterior, draws at x = 0.5 average 1.6378 and
-    have standard deviation 0.1909.
+    By hand: x = [0, 1], y = [1, 2], an RBF kernel with lengthscale and variance
+    1, and noise_var 0.01, give draws at x = 0.5 that average 1.6378 and have
+    standard deviation 0.1909.
     Before you code: should every draw pass through the training targets?
     """
     # YOUR CODE HERE

@@ -1,26 +1,28 @@
-"""Gaussian processes in practice: intervals, checks, decisions and large data.
+"""Gaussian processes in practice
 
-Fill in the six functions, then run `make test UNIT=practice`.
+Fill in each function, then run `make test UNIT=practice`.
 Stuck? Run `make hint UNIT=practice`.
 
 Rules for every task
-- A set of points is a finite float array of shape (n, d): one point per row,
-  with n >= 1 and d >= 1. Targets are (n,), and the prior mean is zero. You need
-  not validate inputs.
+- Arrays hold finite floats, unless they are indices. A set of points has shape
+  (n, d): one point per row, with n >= 1 and d >= 1. You need not validate
+  inputs.
 - Return NumPy arrays of exactly the stated shape, also when a size is 1, and
   leave the arguments unchanged. Keep the parameters' order and defaults.
-- kernel_fn(A, B) takes two point sets and returns a new (len(A), len(B))
-  covariance matrix. It can be any kernel: k(x, x) need not be 1 or constant.
-- `var`, `latent_var` and `noise_var` are variances, never standard deviations,
-  and noise_var >= 1e-4.
-- Any right method earns full marks. You may add a jitter of up to 1e-6 to the
-  diagonal of a covariance matrix, and clip a variance at up to 1e-10. Poor
-  technique earns advice; it costs points only if your instructor says so.
+- A kernel function, such as kernel_fn(A, B), takes two point sets and returns a
+  new (len(A), len(B)) covariance matrix. It can be any kernel: k(x, x) need not
+  be 1 or constant.
+- `variance`, `var` and `noise_var` are variances, never standard deviations,
+  and noise_var >= 1e-4. The prior mean is zero unless a task gives one.
+- Any right method earns full marks. Unless a task says otherwise, you may add a
+  jitter of up to 1e-6 to the diagonal of a covariance matrix, and clip a
+  variance at up to 1e-10. Poor technique earns advice, at no cost.
 - Import only NumPy, SciPy, Matplotlib and the standard library. This file is
-  graded on its own. Printing, plots and top-level experiments cost nothing.
-- Unless your instructor says otherwise, each task has 8 s of CPU time, 12 s in
-  all and 1 GB of memory (500 MB for sparse_gp_predict). That is enough for
-  plain Python loops.
+  graded on its own, so copy in what you need from earlier work. One function
+  may call another; a mistake then costs both tasks. Printing, plots and
+  top-level experiments cost nothing.
+- Each task has 8 s of CPU time, 12 s in all and 1024 MB of memory, unless it
+  says otherwise.
 """
 
 from collections.abc import Callable

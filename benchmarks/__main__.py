@@ -13,12 +13,13 @@ from pathlib import Path
 from benchmarks import stock
 from benchmarks.cohort import ENDLESS_LOOP, cohort
 from benchmarks.timing import ENVIRONMENT, seconds, seconds_and_megabytes, typical
-from grader.marking.pool import cores
-from grader.marking.stubs import reference_text, stub_text
 from grader.runner.limits import Limits
-from grader.tasks import Unit, find_unit, units
+from grader.scoring.bank import SHIPPED
+from grader.scoring.pool import cores
+from grader.scoring.stubs import reference_text, stub_text
+from grader.tasks import Unit
 
-BASICS = find_unit("basics")
+BASICS = SHIPPED.unit("basics")
 CLASS, LARGE_CLASS, SMALL_CLASS = 200, 2000, 10
 SCRATCH = Path(tempfile.mkdtemp(prefix="gplab-bench-"))
 Rows = Iterator[tuple[str, str]]
@@ -150,7 +151,7 @@ def others() -> Rows:
 
 
 def advanced() -> Rows:
-    for unit in list(units().values())[1:]:
+    for unit in list(SHIPPED.units().values())[1:]:
         courses = [our_course(cohort(unit, size), unit) for size in (SMALL_CLASS, CLASS)]
         small, large = (seconds(course, "gplab", "grade", ".") for course in courses)
         handout = courses[0] / "release" / unit.assignment

@@ -4,8 +4,8 @@ import random
 import re
 from collections.abc import Iterator
 
-from grader.marking.catalogue import PREAMBLE, specimens
-from grader.marking.stubs import stub_text
+from grader.scoring.catalogue import PREAMBLE, sample_answers
+from grader.scoring.stubs import stub_text
 from grader.tasks import Unit
 
 RIGHT_SHARE, UNWRITTEN_SHARE = 0.7, 0.05  # of the functions; the rest are wrong
@@ -29,7 +29,7 @@ def cohort(unit: Unit, size: int, seed: int = 1) -> Iterator[str]:
             luck = rng.random()
             if luck < 1 - UNWRITTEN_SHARE:
                 is_right = luck < RIGHT_SHARE
-                pool = [s for s in specimens(task.name) if (s.verdict == "right") == is_right]
+                pool = [s for s in sample_answers(task) if (s.verdict == "right") == is_right]
                 text = _fill(text, task.name, rng.choice(pool).code.removeprefix(PREAMBLE))
         extra = "".join(f"\n{line}" for line in imports)
         yield text.replace(

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from grader.errors import GraderFault, UserError
 from grader.paths import PACKAGE
 
-PARTS = ("student", "marking", "course")  # a handout has only the first
+PARTS = ("student", "scoring", "course")  # a handout has only the first
 
 
 def program() -> int:

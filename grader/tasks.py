@@ -1,53 +1,85 @@
-"""The task table: `tasks/<unit>.toml` names each unit's tasks, points and hints."""
+"""A task, a written question, and a unit: a list of both, set under a course's rules."""
 
 import difflib
-import tomllib
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
 
 from grader.errors import UserError
-from grader.paths import NOTEBOOKS, PACK, PUBLIC_TESTS, SOLUTIONS
+from grader.paths import PACK
+from grader.runner.limits import Limits
 
-T = TypeVar("T")
+DEFAULT_JITTER = 1e-6
 
 
 @dataclass(frozen=True)
 class Task:
+    """It knows no unit. Its four files are named after it, and only two of them must exist."""
+
     name: str
-    points: float
-    hints: list[str]
-    advice: tuple[str, ...] = ()  # the kinds of poor technique to look for
+    points: float = 10
+    hints: Sequence[str] = ()
+    advice: Sequence[str] = ()  # the kinds of poor technique to look for
     memory_mb: int | None = None  # where the task's contract sets its own limit
+    root: Path = PACK  # gplab's own folder, or a course
+
+    @property
+    def solution(self) -> Path:
+        return self.root / "solutions" / f"{self.name}.py"
+
+    @property
+    def table(self) -> Path:
+        return self.solution.with_suffix(".toml")
+
+    @property
+    def hidden_tests(self) -> Path:
+        return self.root / "tests" / "hidden" / f"test_{self.name}.py"
+
+    @property
+    def public_tests(self) -> Path:
+        return self.root / "tests" / "public" / f"test_{self.name}.py"
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    prompt: str
+    points: float | None = None  # by default the course's written_points
+    background: str = ""  # what a student needs to know where no lesson comes before it
+    guide: str = ""  # for markers only
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What a course decides for every task at once."""
+
+    limits: Limits = field(default_factory=Limits)
+    jitter: float = DEFAULT_JITTER
+    technique_points: float = 0
+
+    def fill(self, text: str) -> str:
+        """Put the allowed jitter into a hint or an explanation."""
+        return text.replace(
+            "{jitter}", f"{self.jitter:.6g}".replace("0.0001", "1e-4").replace("e-0", "e-")
+        )
 
 
 @dataclass(frozen=True)
 class Unit:
+    """One that gplab ships, or a course's own homework."""
+
     name: str
     title: str
-    order: int
-    path: str  # of the stubs, in a checkout
     tasks: tuple[Task, ...]
+    questions: tuple[Question, ...] = ()
+    rules: Rules = field(default_factory=Rules)
+    path: str = "exercise.py"  # of the stubs, in a checkout
+    lesson: Path | None = None  # a homework has none, and gets a notebook made for it
 
     @property
     def filename(self) -> str:
         """The file that a student hands in."""
         return PurePosixPath(self.path).name
-
-    @property
-    def file(self) -> Path:
-        """Where a student's work is: a handout keeps it at its top level."""
-        return PACK / self.path if SOLUTIONS.is_dir() else PACK / self.filename
-
-    @property
-    def lesson(self) -> Path:
-        return (NOTEBOOKS if SOLUTIONS.is_dir() else PACK) / self.notebook
-
-    @property
-    def module(self) -> str:
-        """How Python imports the work from a handout, or from a checkout."""
-        return ".".join(self.file.relative_to(PACK).with_suffix("").parts)
 
     @property
     def assignment(self) -> str:
@@ -57,46 +89,29 @@ class Unit:
     def notebook(self) -> str:
         return f"{self.name}.ipynb"
 
+    @property
+    def task_names(self) -> list[str]:
+        return [task.name for task in self.tasks]
+
+    @property
+    def max_scores(self) -> dict[str, float]:
+        return {task.name: float(task.points) for task in self.tasks}
+
     def task(self, name: str) -> Task:
-        return _look_up(f"task in unit {self.name}", name, {row.name: row for row in self.tasks})
+        return self.tasks[
+            self.task_names.index(known(f"task in {self.name}", name, self.task_names))
+        ]
 
 
-def unknown(what: str, name: str, known: list[str], prefix: str = "") -> str:
-    """Word the error for a name that is not in `known`."""
-    close = difflib.get_close_matches(name, known, n=1)
-    advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
+def known(what: str, name: str, names: Collection[str]) -> str:
+    """`name`, if it is one of `names`."""
+    if name not in names:
+        raise UserError(unknown(what, name, names))
+    return name
+
+
+def unknown(what: str, name: str, names: Collection[str], prefix: str = "") -> str:
+    """Word the error for a name that is not in `names`."""
+    close = difflib.get_close_matches(name, names, n=1)
+    advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names)}."
     return f"There is no {what} called {prefix + name!r}. {advice}"
-
-
-@cache
-def units() -> dict[str, Unit]:
-    """Every unit, in teaching order."""
-    found = []
-    for path in (PACK / "tasks").glob("*.toml"):
-        table = tomllib.loads(path.read_text(encoding="utf-8"))
-        tasks = tuple(Task(**row) for row in table.pop("task"))
-        found.append(Unit(name=path.stem, tasks=tasks, **table))
-    return {unit.name: unit for unit in sorted(found, key=lambda unit: unit.order)}
-
-
-def find_unit(name: str | None = None, task: str | None = None, anywhere: bool = False) -> Unit:
-    """The named unit, else the one that has `task`, else the first that can be checked here."""
-    here = [unit for unit in units().values() if (PUBLIC_TESTS / f"test_{unit.name}.py").exists()]
-    if name:
-        unit = _look_up("unit", name.removeprefix("gp-"), units())
-    elif task:
-        owners = {row.name: unit for unit in units().values() for row in unit.tasks}
-        unit = owners.get(task) or _look_up(
-            "task", task, {t: u for t, u in owners.items() if u in here}
-        )
-    else:
-        return here[0]
-    if unit not in here and not anywhere:
-        raise UserError(f"That is in unit {unit.name}, which has a handout of its own.")
-    return unit
-
-
-def _look_up(what: str, name: str, known: dict[str, T]) -> T:
-    if name not in known:
-        raise UserError(unknown(what, name, list(known)))
-    return known[name]

@@ -25,7 +25,7 @@ class Evidence:
 
     @cached_property
     def calls(self) -> list[tuple[str, ast.Call]]:
-        return _calls(self.student.submission.program, self.student.task.name)
+        return _calls(self.student.code.program, self.student.task.name)
 
     @cached_property
     def watched(self) -> Outcome:

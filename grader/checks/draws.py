@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.allowances import allowed_jitter, widened
 from grader.checks.expect import Expectation, Fault, Shaped
 
 ALARM = 1e-11
@@ -19,7 +20,7 @@ SURPRISE = -math.log(ALARM)
 Z_LIMIT = math.sqrt(2 * SURPRISE)
 ASPECTS = ("mean", "independence", "covariance", "shape")
 # A direction may gain the allowed jitter a few times over, or lose it to a clipped eigenvalue.
-JITTER_GAIN, JITTER_LOSS = 4e-6, 1e-6
+JITTER_GAIN, JITTER_LOSS = 4e-6, 1e-6  # at the default jitter; a course can widen them
 DRIFT = 1e-3  # relative: what jitter on a training covariance does to a posterior
 CLEAR_VARIANCE = 1e-2  # directions with this much are whitened; jitter is lost in it
 MANY = 200  # draws needed before anything finer than the variances is looked at
@@ -70,11 +71,14 @@ class Draws(Expectation):
         variances = np.concatenate([self._axes[0], np.diag(self.cov)])
         squares = [np.einsum("ij,ij->i", along, along), np.einsum("ij,ij->j", centred, centred)]
         seen = np.concatenate(squares) / self.n
-        low = np.maximum(variances * (1 - DRIFT) - JITTER_LOSS, 0)
-        high = variances * (1 + DRIFT) + JITTER_GAIN
+        low = np.maximum(variances * (1 - _drift()) - widened(JITTER_LOSS), 0)
+        high = variances * (1 + _drift()) + widened(JITTER_GAIN)
         off = _too_large(seen / high, self.n) | _too_small(seen, low, self.n)
         is_axis = np.arange(len(seen)) < len(along)
-        for group in (is_axis & (variances < JITTER_LOSS), is_axis & (variances >= CLEAR_VARIANCE)):
+        for group in (
+            is_axis & (variances < widened(JITTER_LOSS)),
+            is_axis & (variances >= CLEAR_VARIANCE),
+        ):
             if count := int(group.sum()) * self.n:  # pooled, which sees a small shared error
                 off[group] |= _too_large((seen / high)[group].mean(), count)
                 if low[group].all():
@@ -87,13 +91,13 @@ class Draws(Expectation):
         if abs(sample[i, j] - self.cov[i, j]) > LIKENESS * noise:
             what = f"variance at point {i}" if i == j else f"covariance of points {i} and {j}"
             return f"{sample[i, j]:.3g} for the {what}, expected {self.cov[i, j]:.3g}"
-        k = int(np.argmax(off * np.abs(np.log((seen + JITTER_LOSS) / high))))
+        k = int(np.argmax(off * np.abs(np.log((seen + widened(JITTER_LOSS)) / high))))
         where = (
             "along an eigenvector of the covariance" if is_axis[k] else f"at point {k - len(along)}"
         )
         return f"variance {seen[k]:.3g} {where}, expected {variances[k]:.3g}"
 
-    def imprint(self, value: Any) -> Any:
+    def summarise(self, value: Any) -> Any:
         """A few moments: the draws themselves differ between any two samplers."""
         if not isinstance(value, np.ndarray):
             return value
@@ -122,12 +126,12 @@ class Draws(Expectation):
         if "cov" not in known:
             return True
         error = LIKENESS * math.sqrt(2 / self.n)  # of a difference, in units of the spread
-        spread = np.sqrt(np.diag(known["cov"]) + JITTER_GAIN / error)
+        spread = np.sqrt(np.diag(known["cov"]) + widened(JITTER_GAIN) / error)
         if abs(theirs["lag"] - known["lag"]) > error:
             return False
-        if known["lag"] > 0.5 or np.trace(known["cov"]) < JITTER_LOSS:
+        if known["lag"] > 0.5 or np.trace(known["cov"]) < widened(JITTER_LOSS):
             # Rows this dependent leave the moments to chance; only a frozen sample is telling.
-            return bool((np.trace(theirs["cov"]) < JITTER_LOSS) == (known["lag"] <= 0.5))
+            return bool((np.trace(theirs["cov"]) < widened(JITTER_LOSS)) == (known["lag"] <= 0.5))
         return bool(
             (np.abs(theirs["mean"] - known["mean"]) <= error * spread).all()
             and (
@@ -137,9 +141,14 @@ class Draws(Expectation):
         )
 
 
-def is_vague(imprint: Any) -> bool:
+def is_vague(behaviour: Any) -> bool:
     """Whether this is of a few well-formed draws, which cannot tell one mistake from another."""
-    return isinstance(imprint, dict) and "vague" in imprint
+    return isinstance(behaviour, dict) and "vague" in behaviour
+
+
+def _drift() -> float:
+    """A wider jitter is no longer lost in the variance of the whitened directions."""
+    return max(DRIFT, 2 * allowed_jitter() / CLEAR_VARIANCE)
 
 
 def _rate(ratio: Any) -> Any:
@@ -185,7 +194,7 @@ def _correlated(white: np.ndarray) -> str | None:
     i, j = np.triu_indices(size, 1)
     both = (sample[i, i] + sample[j, j]) / 2
     ratios = np.concatenate([both + sample[i, j], both - sample[i, j]])
-    if (_too_large(ratios / (1 + DRIFT), n) | _too_small(ratios, 1 - DRIFT, n)).any():
+    if (_too_large(ratios / (1 + _drift()), n) | _too_small(ratios, 1 - _drift(), n)).any():
         return "draws whose points covary in the wrong way"
     return None
 
@@ -211,7 +220,7 @@ def _not_gaussian(white: np.ndarray) -> str | None:
 
 def _unlikely(seen: float, chance: float, count: int) -> bool:
     """Chernoff for a binomial share, against the nearest chance that DRIFT allows."""
-    chance = min(max(seen, chance * (1 - 10 * DRIFT)), chance * (1 + 10 * DRIFT))
+    chance = min(max(seen, chance * (1 - 10 * _drift())), chance * (1 + 10 * _drift()))
     pairs = ((seen, chance), (1 - seen, 1 - chance))
     return count * sum(p * math.log(p / q) for p, q in pairs if p > 0) > SURPRISE
 

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.checks.families import Finding
+from grader.checks.result import Finding
 from grader.runner.kernels import NOT_POINT_SETS
 from grader.runner.libraries import REFUSAL
 from grader.runner.source import Skipped

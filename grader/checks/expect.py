@@ -27,12 +27,12 @@ class Expectation:
     def fault(self, value: Any) -> Fault | None:
         raise NotImplementedError
 
-    def imprint(self, value: Any) -> Any:
+    def summarise(self, value: Any) -> Any:
         """What to keep of a result in order to recognise it again."""
         return value
 
     def resembles(self, theirs: Any, known: Any) -> bool:
-        """Whether two imprints show the same behaviour."""
+        """Whether two behaviours show the same behaviour."""
         return _alike(theirs, known)
 
     def arrays(self, value: Any) -> Iterator[tuple[str, "Close", Any]]:

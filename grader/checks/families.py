@@ -12,18 +12,13 @@ import numpy as np
 
 from grader.checks.draws import Draws
 from grader.checks.expect import Close, Raises, Shaped, describe
-from grader.checks.key import Sheet
+from grader.checks.key import TaskKey
 from grader.checks.proxy import Trial
+from grader.checks.result import Finding
 
 PATTERN_RTOL = 1e-4  # on top of the example's own slack
 LOOSE = 0.01  # where this much slack is allowed, as for a fit, any pattern would match
 MIN_EVIDENCE = 3  # distinct numbers that a pattern must explain
-
-
-@dataclass(frozen=True)
-class Finding:
-    id: str
-    says: str
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class Pair:
         return Close(np.asarray(guess, float), slack).fault(self.got) is None
 
 
-def in_results(sheet: Sheet, trials: list[Trial]) -> Finding | None:
+def in_results(task_key: TaskKey, trials: list[Trial]) -> Finding | None:
     """The family that explains these trials, some of which are wrong."""
     wrong = [trial for trial in trials if trial.fault]
     if all(isinstance(t.expected, Raises) and t.outcome.error for t in wrong):
@@ -61,7 +56,7 @@ def in_results(sheet: Sheet, trials: list[Trial]) -> Finding | None:
                 by_name.setdefault(name, []).append(pair)
     for name, pairs in by_name.items():
         if any(pair.is_wrong for pair in pairs):
-            found = _wrong_form(name, pairs) or next(_wrong_numbers(sheet, name, pairs), None)
+            found = _wrong_form(name, pairs) or next(_wrong_numbers(task_key, name, pairs), None)
             if found:
                 return found
     return None
@@ -93,7 +88,7 @@ def _wrong_form(name: str, pairs: list[Pair]) -> Finding | None:
     return None
 
 
-def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Finding]:
+def _wrong_numbers(task_key: TaskKey, name: str, pairs: list[Pair]) -> Iterator[Finding]:
     if any(Shaped(pair.want.shape).fault(pair.got) for pair in pairs):
         return
     if all(np.max(pair.slack) > LOOSE * np.abs(pair.want).max() for pair in pairs):
@@ -131,8 +126,8 @@ def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Findi
         yield Finding("constant-factor", f"{yours} times {factor:.4g}. Check your constants.")
     if strictly(lambda p: p.want + offset):
         yield Finding("constant-offset", f"{yours} plus {offset:.4g}. What is being added?")
-    for parameter in sheet.parameters:
-        values = {id(pair): argument(sheet, pair.trial, parameter) for pair in pairs}
+    for parameter in task_key.parameters:
+        values = {id(pair): argument(task_key, pair.trial, parameter) for pair in pairs}
         if not all(isinstance(v, float) and v > 0 for v in values.values()):
             continue
         for power, words in ((1, "times"), (-1, "divided by"), (2, "times the square of")):
@@ -149,12 +144,12 @@ def _wrong_numbers(sheet: Sheet, name: str, pairs: list[Pair]) -> Iterator[Findi
         )
 
 
-def argument(sheet: Sheet, trial: Trial, parameter: str) -> Any:
-    position = sheet.parameters.index(parameter)
-    return trial.args[position] if position < len(trial.args) else sheet.defaults[parameter]
+def argument(task_key: TaskKey, trial: Trial, parameter: str) -> Any:
+    position = task_key.parameters.index(parameter)
+    return trial.args[position] if position < len(trial.args) else task_key.defaults[parameter]
 
 
-def in_inputs(sheet: Sheet, trials: list[Trial]) -> Finding | None:
+def in_inputs(task_key: TaskKey, trials: list[Trial]) -> Finding | None:
     """The kind of input that alone separates the failing trials from the passing ones."""
     for earlier, later in pairwise(trials):
         a, b = earlier.outcome.value, later.outcome.value
@@ -168,7 +163,7 @@ def in_inputs(sheet: Sheet, trials: list[Trial]) -> Finding | None:
             return Finding("stale-result", says)
 
     def point_sets(trial: Trial) -> list[tuple[int, ...]]:
-        named = zip(sheet.parameters, trial.args, strict=False)
+        named = zip(task_key.parameters, trial.args, strict=False)
         return [np.shape(arg) for name, arg in named if name.startswith("X")]
 
     splits: list[tuple[Callable[[Trial], bool], Finding]] = [

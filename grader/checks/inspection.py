@@ -3,6 +3,7 @@
 import ast
 import difflib
 
+from grader.checks.failures import ReplacedByStub
 from grader.runner.source import Function, Program, Skipped
 
 
@@ -35,12 +36,10 @@ def is_unwritten(program: Program, task: str) -> bool:
     return _is_stub(program.definition(task))
 
 
-def replaced_by_stub(program: Program, task: str) -> str | None:
+def replaced_by_stub(program: Program, task: str) -> ReplacedByStub | None:
     *earlier, stub = (s.node for s in program.statements if task in s.binds)
     line = next((node.lineno for node in earlier if not _is_stub(node)), None)
-    if line is None:
-        return None
-    return f"{task} is written at line {line}, but the stub at line {stub.lineno} replaces it."
+    return ReplacedByStub(line, stub.lineno) if line else None
 
 
 def _is_stub(node: ast.stmt | None) -> bool:

@@ -6,14 +6,12 @@ It holds numbers and explanations only. A handout gets it as a JSON file.
 import dataclasses
 import json
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from grader.checks import draws, expect
 from grader.checks.expect import Expectation
-from grader.paths import PUBLIC_TESTS
 from grader.runner import kernels, wire
 from grader.runner.wire import Outcome
 from grader.tasks import Unit
@@ -35,22 +33,22 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Imprint:
+class Behaviour:
     """What a mistake does on one example."""
 
     is_right: bool
-    outcome: Outcome  # its value has been through Expectation.imprint
+    outcome: Outcome  # its value has been through Expectation.summarise
 
 
 @dataclass(frozen=True)
-class Mistake:
+class KnownMistake:
     id: str
     says: str
-    imprints: list[Imprint]  # one per scored example
+    behaviours: list[Behaviour]  # one per scored example
 
 
 @dataclass(frozen=True)
-class Nudge:
+class Variation:
     """A call that differs from `base` in one argument, and whose right result differs too."""
 
     parameter: str
@@ -59,38 +57,34 @@ class Nudge:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TaskKey:
     """One task's page of the key."""
 
     parameters: list[str]
     defaults: dict[str, Any]
     examples: list[tuple[Example, Expectation]]
     technique: Example | None = None
-    nudges: list[Nudge] = field(default_factory=list)
+    variations: list[Variation] = field(default_factory=list)
 
 
 class Key(Protocol):
-    def sheet(self, task: str) -> Sheet: ...
+    def task_key(self, task: str) -> TaskKey: ...
 
-    def mistakes(self, task: str) -> list[Mistake]: ...
+    def mistakes(self, task: str) -> list[KnownMistake]: ...
 
 
 class StoredKey:
-    def __init__(self, unit: Unit) -> None:
-        self.pages = loads(self.path(unit).read_text(encoding="utf-8"))
-
-    @staticmethod
-    def path(unit: Unit) -> Path:
-        return PUBLIC_TESTS / f"{unit.name}_key.json"
+    def __init__(self, text: str) -> None:
+        self.pages = loads(text)
 
     @staticmethod
     def text(unit: Unit, key: Key) -> str:
-        return dumps({t.name: [key.sheet(t.name), key.mistakes(t.name)] for t in unit.tasks})
+        return dumps({t.name: [key.task_key(t.name), key.mistakes(t.name)] for t in unit.tasks})
 
-    def sheet(self, task: str) -> Sheet:
+    def task_key(self, task: str) -> TaskKey:
         return self.pages[task][0]
 
-    def mistakes(self, task: str) -> list[Mistake]:
+    def mistakes(self, task: str) -> list[KnownMistake]:
         return self.pages[task][1]
 
 

@@ -1,4 +1,4 @@
-"""The pytest plugin: the `task` marker and the `student` and `rng` fixtures."""
+"""The pytest plugin: the `student` and `rng` fixtures."""
 
 import zlib
 from collections.abc import Callable
@@ -21,23 +21,14 @@ class Subject:
 SUBJECT = pytest.StashKey[Subject]()
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line(
-        "markers",
-        "task(name, criterion=None, weight=1): the task that a test checks, and what it counts for",
-    )
-
-
-def task_of(item: pytest.Item) -> pytest.Mark:
-    mark = item.get_closest_marker("task")
-    if mark is None:
-        raise pytest.UsageError(f"{item.nodeid} has no @pytest.mark.task(...)")
-    return mark
+def task_of(item: pytest.Item) -> str:
+    """A test belongs to the task that its file is named after."""
+    return item.path.stem.removeprefix("test_")
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Student:
-    return request.config.stash[SUBJECT].student(task_of(request.node).args[0])
+    return request.config.stash[SUBJECT].student(task_of(request.node))
 
 
 @pytest.fixture

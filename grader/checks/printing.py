@@ -19,6 +19,8 @@ def _status(task: TaskResult) -> str:
 def task_line(task: TaskResult, name_width: int = 0, points: bool = False) -> str:
     met = sum(criterion.passed for criterion in task.criteria)
     tally = f"{met}/{len(task.criteria)} checks" if task.criteria else ""
+    if task.status == "passed" and not task.criteria:
+        tally = "it has no public checks, so only grading will test it"
     if points:
         tally = f"{task.score:g}/{task.max_score:g}"
     return f"  {_status(task)}  {task.name:<{name_width}}  {tally}".rstrip()

@@ -7,8 +7,9 @@ from typing import Any
 
 from grader.checks.expect import Expectation, Fault, Shaped
 from grader.errors import GraderFault
+from grader.paths import TASK_MODULE
 from grader.runner.connection import Stopped
-from grader.runner.submission import Submission
+from grader.runner.student_code import StudentCode
 from grader.runner.wire import Outcome
 from grader.tasks import Task
 
@@ -30,10 +31,24 @@ class WrongResult(AssertionError):
         self.trial = trial
 
 
+def pack(args: tuple[Any, ...]) -> bytes:
+    """Arguments, to be sent to the child. A function of the task's own cannot go there."""
+    try:
+        packed = pickle.dumps(args)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        packed = TASK_MODULE.encode()
+    if TASK_MODULE.encode() in packed:
+        raise GraderFault(
+            "an argument cannot be sent to the student's code. Pass numbers, text, arrays, lists "
+            "and the kernels of grader.authoring, but no function or class of your own."
+        )
+    return packed
+
+
 @dataclass
 class Student:
     task: Task
-    submission: Submission
+    code: StudentCode
     oracle: Oracle | None = None
     stopped: Stopped | None = None  # once set, the task makes no more calls
     changed: set[int] = field(default_factory=set)  # positions of arguments it has altered
@@ -54,7 +69,7 @@ class Student:
     def expected(self, *args: Any) -> Expectation:
         if self.oracle is None:
             raise GraderFault("a public test has no reference to compare with")
-        return self.oracle(self.task.name, args, pickle.dumps(args))
+        return self.oracle(self.task.name, args, pack(args))
 
     def gives(self, expected: Expectation, *args: Any) -> Any:
         """Fail unless the result meets `expected`; return the result."""
@@ -76,11 +91,9 @@ class Student:
 
     def unscored(self, *args: Any, traced: bool = False) -> Outcome:
         """A call that leaves no mark on the task. May raise Stopped."""
-        outcome = self.submission.call(
-            self.task.name, pickle.dumps(args), self.task.memory_mb, traced
-        )
+        outcome = self.code.call(self.task.name, pack(args), self.task.memory_mb, traced)
         if error := outcome.error:
-            limits = self.submission.limits
+            limits = self.code.limits
             if error.kind == "MemoryError":
                 memory_mb = self.task.memory_mb or limits.memory_mb
                 reason = f"needed more memory than the limit of {memory_mb:g} MB"
@@ -88,6 +101,6 @@ class Student:
                 reason = f"wrote more than the limit of {limits.file_mb:g} MB to a file"
             else:
                 return outcome
-            self.submission.close()  # the next task should not inherit what is left behind
+            self.code.close()  # the next task should not inherit what is left behind
             raise Stopped(reason, error.line, by_limit=True)
         return outcome

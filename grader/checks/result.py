@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from grader.checks.failures import Failure, NotRun, describe
+
 Status = Literal["passed", "failed", "not_started", "error", "limit"]
 STATUS_WORDS: dict[Status, str] = {
     "passed": "passed",
@@ -11,6 +13,14 @@ STATUS_WORDS: dict[Status, str] = {
     "error": "error",
     "limit": "over limit",
 }
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A mistake that has been recognised."""
+
+    id: str
+    says: str
 
 
 @dataclass
@@ -36,14 +46,24 @@ class TaskResult:
     status: Status
     score: float
     max_score: float
-    mistake: str | None = None
-    detail: dict[str, str] = field(default_factory=dict)  # "Given", "Got", "Likely", ...
+    failure: Failure | None = None
+    finding: Finding | None = None
     advice: list[str] = field(default_factory=list)
     technique_penalty: float = 0  # already taken off the score
     criteria: list[Criterion] = field(default_factory=list)
     paste: str = ""  # Python that repeats the failing call
     lines: tuple[int, int] | None = None  # first and last line of the function
     curve: Curve | None = None
+
+    @property
+    def mistake(self) -> str | None:
+        return self.finding.id if self.finding else None
+
+    @property
+    def detail(self) -> dict[str, str]:
+        """The lines to show, by their labels. Nothing is decided from these."""
+        lines = describe(self.failure, self.name) if self.failure else {}
+        return lines | ({"Likely": self.finding.says} if self.finding else {})
 
     @property
     def message(self) -> str:
@@ -60,10 +80,10 @@ class Result:
     def unmarked(cls, unit: str, max_scores: dict[str, float], why: str) -> "Result":
         """The result for a file from which nothing can be taken."""
         tasks = [
-            TaskResult(name, "error", 0.0, points, detail={"Problem": why})
+            TaskResult(name, "error", 0.0, points, NotRun("file", why))
             for name, points in max_scores.items()
         ]
-        return cls(unit, tasks, [why])
+        return cls(unit, tasks)
 
     @property
     def score(self) -> float:

@@ -1,17 +1,18 @@
 """Collect a pytest suite once, then run its tests on any number of submissions."""
 
 import os
-import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import pytest
 
 from grader.checks import plugin
-from grader.errors import GraderFault
+from grader.errors import GraderFault, UserError
+from grader.paths import load_module
 from grader.runner.connection import Stopped
 
 T = TypeVar("T")
@@ -36,17 +37,14 @@ class Check:
 class Suite:
     """Also the pytest plugin that takes over the session's main loop."""
 
-    def __init__(self, work: Callable[["Suite"], Any]) -> None:
-        self._work = work
-        self.folder = Path.cwd()  # where the work is to be done
-        self._checks: dict[str, dict[str, Check]] = {}
+    def __init__(self, files: Mapping[str, Path], work: Callable[["Suite"], Any]) -> None:
+        self._files, self._work = files, work
+        self._checks: dict[str, dict[str, Check]] = {task: {} for task in files}
         self._failure: BaseException | None = None
         self.returned: Any = None
         self.raised: BaseException | None = None
 
     def checks(self, task: str) -> list[Check]:
-        if task not in self._checks:
-            raise GraderFault(f"the suite has no test of {task}")
         return list(self._checks[task].values())
 
     def run(self, check: Check, subject: plugin.Subject) -> BaseException | None:
@@ -54,19 +52,30 @@ class Suite:
         for item in check.items:
             item.config.stash[plugin.SUBJECT] = subject
             self._failure = None
-            # Naming a next item keeps module and session fixtures alive between tests.
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+            # Naming a next item keeps session fixtures alive between tests.
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.session)
             failure: BaseException | None = self._failure
             if isinstance(failure, AssertionError | Stopped | pytest.fail.Exception):
                 return failure
             if failure:
                 cause = "".join(traceback.format_exception(failure, limit=-3))
-                raise GraderFault(f"{item.name} broke:\n{cause}")
+                raise GraderFault(f"{item.name} in {item.path} broke:\n{cause}")
         return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> bool:
+        """The files are not given as arguments, where square brackets would mean parameters."""
+        for task, path in self._files.items():
+            module = _TestFile.from_parent(session, path=path, nodeid=path.name)
+            for item in session.genitems(module) if path.exists() else ():
+                plain = item.name.partition("[")[0].removeprefix("test_").replace("_", " ")
+                name, weight = getattr(getattr(item, "function", None), "criterion", (plain, 1))
+                self._checks[task].setdefault(name, Check(name, weight)).items.append(item)
+        return True
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
-            self.raised = GraderFault(f"the suite cannot be collected:\n{report.longrepr}")
+            self.raised = GraderFault(f"the tests cannot be loaded: {report.longrepr}")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
@@ -75,59 +84,45 @@ class Suite:
         """Keep the exception itself. pytest's own report would format a traceback."""
         if call.excinfo and not self._failure:
             self._failure = call.excinfo.value
+            if call.when != "call":  # no student's code has a part in setting up or clearing up
+                self._failure = GraderFault(f"in {call.when}: {self._failure!r}")
         outcome: Any = "failed" if call.excinfo else "passed"
         when: Any = call.when
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, when)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        os.chdir(self.folder)
         try:
-            for item in session.items:
-                self._file(item, *plugin.task_of(item).args, **plugin.task_of(item).kwargs)
             if not self.raised:
                 self.returned = self._work(self)
-        except pytest.UsageError as error:
-            self.raised = GraderFault(str(error))
         except BaseException as error:  # pytest would swallow it
             self.raised = error
         return True
 
-    def _file(self, item: pytest.Item, task: str, criterion: str = "", weight: float = 1) -> None:
-        name = criterion or item.name.partition("[")[0].removeprefix("test_").replace("_", " ")
-        checks = self._checks.setdefault(task, {})
-        checks.setdefault(name, Check(name, weight)).items.append(item)
+
+class _TestFile(pytest.Module):
+    def _getobj(self) -> ModuleType:
+        try:
+            return load_module(self.path)
+        except UserError as error:
+            raise self.CollectError(str(error)) from None
 
 
-def with_suite(path: Path, work: Callable[[Suite], T]) -> T:
-    """Call `work` inside a pytest session that no configuration or conftest.py can alter."""
-    suite = Suite(work)
+def with_suite(files: Mapping[str, Path], work: Callable[[Suite], T]) -> T:
+    """Call `work` inside a pytest session that no configuration or conftest.py can alter.
+
+    `files` has each task's tests. A task need not have any.
+    """
+    suite = Suite(files, work)
     for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(variable, None)
-    os.chdir(path.parent)  # pytest would take square brackets in a path for a test's parameters
-    try:
-        status = pytest.main(
-            [
-                path.name,
-                *(
-                    "-c",
-                    str(NO_CONFIGURATION),
-                    f"--rootdir={path.parent}",
-                    f"--confcutdir={path.parent}",
-                ),
-                *("--noconftest", "--disable-plugin-autoload"),
-                *("--assert=plain", "--import-mode=importlib"),
-                *(f"-pno:{name}" for name in UNUSED_PLUGINS),
-            ],
-            plugins=[plugin, suite],
-        )
-    finally:
-        os.chdir(suite.folder)
-        sys.modules.pop(path.stem, None)  # the public and the hidden suite have the same name
+    options = ["-c", str(NO_CONFIGURATION), "--noconftest", "--disable-plugin-autoload"]
+    options += ["--assert=plain", *(f"-pno:{name}" for name in UNUSED_PLUGINS)]
+    status = pytest.main(options, plugins=[plugin, suite])
     if suite.raised:
         raise suite.raised
     if status == pytest.ExitCode.INTERRUPTED:
         raise KeyboardInterrupt
-    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-        raise GraderFault(f"pytest could not run {path.name} ({status!r})")
+    if status in (pytest.ExitCode.INTERNAL_ERROR, pytest.ExitCode.USAGE_ERROR):
+        raise GraderFault(f"pytest could not run the tests ({status!r})")
     return suite.returned

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.marking.commands import add_grading_options
+from grader.scoring.commands import add_grading_options
 
 if TYPE_CHECKING:
     from grader.course.core.course import Course

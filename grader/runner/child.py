@@ -60,14 +60,16 @@ class Workspace:
         elif self.printed.tell() < self.output_limit:
             builtins.print(*values, file=self.printed, **options)
 
-    def prepare(self, limits: Limits, modules: list[str]) -> Outcome:
+    def prepare(self, limits: Limits, modules: list[str], extra: list[str]) -> Outcome:
         libraries.preload(modules)
         self.output_limit = min(int(limits.output_kb * 1024), wire.MAX_HEADER_BYTES // 16)
         if sys.platform == "linux":
             _set_rlimits(limits)
         ours = [name for name in sys.modules if name.partition(".")[0] == "grader"]
         _Unpickler.hidden = {name: sys.modules.pop(name) for name in ours}
-        sys.meta_path.insert(0, libraries.ImportGuard())
+        sys.meta_path.insert(
+            0, libraries.ImportGuard(extra, libraries.allowed_words(limits.libraries))
+        )
         sys.argv = ["submission"]
         _skip_what_nobody_sees()
         return self.reseed(0)
@@ -87,10 +89,15 @@ class Workspace:
         exec(marshal.loads(code), vars(self.module))
         return Outcome()
 
+    def look_up(self, name: str) -> Outcome:
+        return (
+            Outcome() if callable(vars(self.module).get(name)) else Outcome(error=Raised(MISSING))
+        )
+
     def call(self, name: str, arguments: bytes, traced: bool) -> Outcome:
-        function = vars(self.module).get(name)
-        if not callable(function):
-            return Outcome(error=Raised(MISSING))
+        if (missing := self.look_up(name)).error:
+            return missing
+        function = vars(self.module)[name]
         args = _Unpickler(io.BytesIO(arguments)).load()
         before = [_snapshot(arg) for arg in args]
         self.printed = io.StringIO()

@@ -7,7 +7,7 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.paths import PACK, PACKAGE
@@ -56,7 +56,7 @@ def unavailable() -> str | None:
 class Confinement:
     """Prepared once in the fork server, applied in each child."""
 
-    def __init__(self) -> None:
+    def __init__(self, extra_modules: Sequence[str] = ()) -> None:
         import py_landlock as landlock
         from py_landlock.abi import get_supported_fs
 
@@ -68,7 +68,7 @@ class Confinement:
         )  # fmt: skip
         rules = [
             (path, access.READ_FILE | (access.READ_DIR if path.is_dir() else 0))
-            for path in sorted(set(_readable()))
+            for path in sorted(set(_readable(extra_modules)))
         ]
         rules += [
             (Path(sysconfig.get_path("stdlib")), access.READ_DIR),
@@ -109,10 +109,10 @@ def load_filter(code: bytes) -> None:
         raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
 
 
-def _readable() -> Iterator[Path]:
+def _readable(extra_modules: Sequence[str]) -> Iterator[Path]:
     """The standard library, the allowed packages and the shared libraries they load."""
     roots = {Path(sysconfig.get_path("stdlib"))}
-    for name in (*ALLOWED, *NEEDED_BY_MATPLOTLIB):
+    for name in (*ALLOWED, *NEEDED_BY_MATPLOTLIB, *extra_modules):
         if spec := importlib.util.find_spec(name):
             for place in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
                 roots |= {place, *place.parent.glob("*.libs")}

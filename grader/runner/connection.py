@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grader.errors import GraderFault
-from grader.runner import wire
+from grader.runner import libraries, wire
 from grader.runner.launch import Launcher
 from grader.runner.limits import MB, Budget, Limits
 from grader.runner.source import FILENAME
@@ -45,7 +45,8 @@ class Connection:
         self.watchdog = threading.Thread(target=self._watch, daemon=True)
         self.watchdog.start()
         try:
-            self.request(Budget(START_SECONDS, START_SECONDS), "prepare", limits, list(modules))
+            extra = libraries.modules_of(limits.libraries)
+            self.request(Budget(START_SECONDS, START_SECONDS), "prepare", limits, modules, extra)
         except (Stopped, GraderFault):
             raise GraderFault(f"a child process did not start: {self.last_words}") from None
 

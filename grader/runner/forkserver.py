@@ -10,6 +10,7 @@ import json
 import os
 import signal
 import socket
+import sys
 import tempfile
 import traceback
 from typing import NoReturn
@@ -71,7 +72,7 @@ def _run_child(
 
 def main() -> None:
     grader = socket.socket(fileno=0)
-    confinement = Confinement()
+    confinement = Confinement(sys.argv[1:])
     scratch = Scratch(confinement)
     try:
         with contextlib.suppress(ConnectionError):

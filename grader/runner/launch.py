@@ -116,11 +116,15 @@ class PlainLauncher:
 class ConfinedLauncher:
     """Children forked from a warm server and confined. Linux only."""
 
-    def __init__(self) -> None:
+    def __init__(self, extra_modules: Sequence[str] = ()) -> None:
         self.channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             self.server = start_python(
-                "grader.runner.forkserver", stdin=theirs, stdout=subprocess.DEVNULL, cwd="/"
+                "grader.runner.forkserver",
+                *extra_modules,
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                cwd="/",
             )
 
     def _ask(self, request: Any, descriptors: Sequence[int] = ()) -> Any:

@@ -14,6 +14,7 @@ class Limits:
     output_kb: float = 2  # printing kept per call; the rest is dropped at no cost
     result_mb: float = 16
     file_mb: float = 32  # all files in the scratch folder together
+    libraries: tuple[str, ...] = ()  # packages that the course allows beyond the usual ones
 
 
 @dataclass

@@ -29,7 +29,7 @@ MAX_REPARSED_BYTES = 20 * MAX_SOURCE_BYTES
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-class Unreadable(Exception):
+class UnreadableCode(Exception):
     """Nothing can be taken from the file. The message is for the student."""
 
 
@@ -83,11 +83,11 @@ class Program:
 
 def decode(data: bytes) -> str:
     if len(data) > MAX_SOURCE_BYTES:
-        raise Unreadable(f"The file is larger than the limit of {MAX_SOURCE_BYTES // 1024} KB.")
+        raise UnreadableCode(f"The file is larger than the limit of {MAX_SOURCE_BYTES // 1024} KB.")
     try:
         return importlib.util.decode_source(data)
     except (SyntaxError, ValueError, LookupError) as error:
-        raise Unreadable(
+        raise UnreadableCode(
             f"Python cannot decode the file ({printable(str(error))}). Save it as UTF-8."
         ) from None
 
@@ -157,7 +157,7 @@ def _salvage(program: Program, tasks: Collection[str]) -> None:
             text = "\n".join(lines[begin : starts[last]]) + "\n"
             reparsed += len(text)
             if reparsed > MAX_REPARSED_BYTES:
-                raise Unreadable("The file has too many syntax errors to be read as Python.")
+                raise UnreadableCode("The file has too many syntax errors to be read as Python.")
             try:
                 program.statements += _compile(text, begin + 1)
                 break

@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from grader import workspace
 from grader.errors import UserError
-from grader.paths import PACK, SOLUTIONS
-from grader.tasks import Task, Unit, find_unit
+from grader.paths import PACK, PACKAGE
+from grader.student.handout import Workspace
+from grader.tasks import Task, Unit
 
 
 def register(add: Any) -> None:
@@ -25,12 +27,13 @@ def register(add: Any) -> None:
             parser.add_argument("--json", action="store_true", help="print one line of JSON")
 
 
-def _target(args: argparse.Namespace) -> tuple[Unit, Path, list[Task]]:
+def _target(args: argparse.Namespace) -> tuple[Workspace, Unit, Path, list[Task]]:
     name = getattr(args, "task", None)
-    unit = find_unit(args.unit, name)
-    nearby = (Path(unit.path), Path(unit.filename), unit.file)
+    space = workspace.current()
+    unit = space.find(args.unit, name)
+    nearby = (Path(unit.path), Path(unit.filename), space.file(unit))
     file = args.file or next((path for path in nearby if path.is_file()), nearby[1])
-    return unit, file, [unit.task(name)] if name else []
+    return space, unit, file, [unit.task(name)] if name else []
 
 
 def test(args: argparse.Namespace) -> int:
@@ -39,14 +42,21 @@ def test(args: argparse.Namespace) -> int:
     from grader.student.progress import remember
     from grader.student.scoreboard import scoreboard
 
-    unit, file, tasks = _target(args)
-    result = check(unit, file, tasks)
+    space, unit, file, tasks = _target(args)
+    result = check(space, unit, file, tasks)
     if not args.file:
         remember(file, result)
     if args.json:
         print(json.dumps(result.summary(str(file))))
     else:
-        print(scoreboard(result, file.name if file.is_absolute() else str(file), not tasks))
+        print(
+            scoreboard(
+                result,
+                file.name if file.is_absolute() else str(file),
+                not tasks,
+                space.option(unit),
+            )
+        )
     return 0 if result.passed else 1
 
 
@@ -62,19 +72,26 @@ def hint(args: argparse.Namespace) -> int:
     """show the next hint"""
     from grader.student.progress import hint
 
-    unit, file, tasks = _target(args)
-    print(hint(unit, file, tasks[0] if tasks else None))
+    space, unit, file, tasks = _target(args)
+    print(hint(space, unit, file, tasks[0] if tasks else None))
     return 0
 
 
 def lab(args: argparse.Namespace) -> int:
     """open the lesson in JupyterLab"""
-    unit = find_unit(args.unit)
-    if SOLUTIONS.is_dir() and not unit.file.is_file():
+    space = workspace.current()
+    unit = space.find(args.unit)
+    if PACK.is_relative_to(PACKAGE):  # an installed copy
         raise UserError("The lesson runs in a handout. Make one with: gplab release COURSE")
     # Kernels and terminals that JupyterLab starts should find this environment first.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={PACK}", str(unit.lesson)]
+    command = [
+        sys.executable,
+        "-m",
+        "jupyterlab",
+        f"--ServerApp.root_dir={PACK}",
+        str(space.lesson(unit)),
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")  # as in a container
     return subprocess.call(
@@ -86,5 +103,5 @@ def submit(args: argparse.Namespace) -> int:
     """write a zip of the files to hand in"""
     from grader.student.submit import submit
 
-    print(submit(*_target(args)[:2]))
+    print(submit(*_target(args)[:3]))
     return 0

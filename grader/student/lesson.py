@@ -13,11 +13,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
+from grader import workspace
 from grader.checks import printing
 from grader.runner.child import describe
-from grader.student.figures import GREY, STYLE, Data, Figure, figures_of, target
-from grader.student.work import NotReady, Work, quietly
-from grader.tasks import find_unit
+from grader.student.figures import GREY, STYLE, Data, Figure, figures_of
+from grader.student.functions import NotReady, StudentFunctions, quietly
 from grader.terminal import wrap
 
 SAME_FIGURE_RTOL = 0.02  # less than an eye can see, more than any allowed jitter moves
@@ -27,8 +27,9 @@ YOURS, TARGET, LIKE_TARGET = "Yours", "Target", "Yours, which looks like the tar
 
 class Lesson:
     def __init__(self, unit: str) -> None:
-        self.unit = find_unit(unit)
-        self.yours = Work(self.unit)
+        self.space = workspace.current()
+        self.unit = self.space.find(unit)
+        self.yours = StudentFunctions(self.space, self.unit)
         plt.close(plt.figure())  # start the notebook's backend before a student's file can
         plt.rcParams.update(STYLE)
 
@@ -46,7 +47,7 @@ class Lesson:
         print("\n".join(lines), file=sys.stderr if fails_validation else sys.stdout)
 
     @contextlib.contextmanager
-    def trying(self) -> Iterator[Work]:
+    def trying(self) -> Iterator[StudentFunctions]:
         """For experiments with your functions: a failure is reported, and Run All goes on."""
         try:
             yield self.yours
@@ -72,7 +73,7 @@ class Lesson:
         wanted = None
         if figure.needs:
             with contextlib.suppress(np.linalg.LinAlgError, ValueError):  # broken on purpose
-                wanted = target(self.unit, name, settings)
+                wanted = self.space.target(self.unit, name, settings)
         if wanted and panels and self._agrees(figure, panels[YOURS], wanted):
             panels = {YOURS if figure.random else LIKE_TARGET: panels[YOURS]}
         elif wanted:
@@ -117,17 +118,16 @@ class Lesson:
         whole = self.yours.version(self.unit).result
         result = whole.task(task)
         # An import would go on using the file as it was before the next edit.
-        imported = f"from {self.unit.module} import {task}"
+        imported = f"from {self.space.module(self.unit)} import {task}"
         paste = result.paste.replace(imported, f"{task} = lesson.yours.{task}")
         lines = [printing.task_line(result)]
-        if result.status == "not_started" and not result.detail:
+        if result.status == "not_started" and not result.failure:
             lines.append(f"  Write it in {self.unit.filename}, save, and run this cell again.")
         elif result.status == "passed":
             lines += printing.advice(result)
         else:
-            notes = [note for note in whole.notes if note not in result.detail.values()]
             lines += printing.detail(dataclasses.replace(result, paste=paste))
-            lines += ["", *map(wrap, notes), f"For a nudge: make hint TASK={task}"]
+            lines += ["", *map(wrap, whole.notes), f"For a nudge: make hint TASK={task}"]
         return result.status == "passed", lines
 
     def _agrees(self, figure: Figure, yours: Data, wanted: Data) -> bool:
@@ -156,7 +156,7 @@ class Lesson:
 class _OnCopies:
     """The student's functions, unable to spoil a figure's data by changing an argument."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: StudentFunctions) -> None:
         self._work = work
 
     def __getattr__(self, task: str) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.result import Result
-from grader.student.scoreboard import unit_option
+from grader.student.handout import Workspace
 from grader.tasks import Task, Unit
 from grader.terminal import wrap
 
@@ -32,7 +32,7 @@ def remember(work: Path, result: Result) -> None:
     _save(work, {f"status {task.name}": task.status for task in result.tasks})
 
 
-def hint(unit: Unit, work: Path, task: Task | None) -> str:
+def hint(space: Workspace, unit: Unit, work: Path, task: Task | None) -> str:
     """The next hint for `task`, or for the task that the scoreboard last pointed to."""
     state = _load(work)
     if task is None:
@@ -41,11 +41,18 @@ def hint(unit: Unit, work: Path, task: Task | None) -> str:
         if not open_tasks:
             return "Every task passed at your last check. For one task's hints: make hint TASK=name"
         task = min(open_tasks, key=lambda t: status[t.name] == "not_started")
-    shown = min(state.get(f"hints {task.name}", 0) + 1, len(STEPS))
+    if not task.hints:
+        return f"{task.name} has no hints. Its docstring says all that is graded."
+    shown = min(state.get(f"hints {task.name}", 0) + 1, len(task.hints))
     _save(work, {f"hints {task.name}": shown})
     lines = [task.name]
-    for number, (step, text) in enumerate(zip(STEPS[:shown], task.hints, strict=False), 1):
-        lines += ["", f"Hint {number} of {len(STEPS)}: {step}", wrap(text, "  ")]
-    if shown < len(STEPS):
+    for number, text in enumerate(task.hints[:shown], 1):
+        step = f": {STEPS[number - 1]}" if len(task.hints) == len(STEPS) else ""
+        lines += [
+            "",
+            f"Hint {number} of {len(task.hints)}{step}",
+            wrap(unit.rules.fill(text), "  "),
+        ]
+    if shown < len(task.hints):
         return "\n".join([*lines, "", f"For the next one: make hint TASK={task.name}"])
-    return "\n".join([*lines, "", f"That was the last. Try it: make test{unit_option(unit.name)}"])
+    return "\n".join([*lines, "", f"That was the last. Try it: make test{space.option(unit)}"])

@@ -1,19 +1,20 @@
 """Lets plain `pytest tests/public` and `pytest tests/hidden` run, with pytest's own reports."""
 
+import contextlib
 from functools import cache
 from pathlib import Path
 
 import pytest
 
+from grader import workspace
 from grader.checks import plugin
+from grader.checks.allowances import allowing
 from grader.checks.proxy import Student
-from grader.paths import SOLUTIONS
 from grader.runner import confine, source
 from grader.runner.launch import ConfinedLauncher, PlainLauncher
-from grader.runner.limits import Limits
-from grader.runner.submission import Submission
+from grader.runner.libraries import modules_of
+from grader.runner.student_code import StudentCode
 from grader.student.check import read_work
-from grader.tasks import find_unit
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,21 +22,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    config = session.config
+    config, stack = session.config, contextlib.ExitStack()
+    config.add_cleanup(stack.close)
 
     @cache
     def student(task: str) -> Student:
-        unit = find_unit(task=task)
-        data = read_work(config.getoption("exercise") or unit.file)
-        launcher = PlainLauncher() if confine.unavailable() else ConfinedLauncher()
-        submission = Submission(source.parse(data, [task]), launcher, Limits(), seed=0)
-        config.add_cleanup(launcher.close)
-        config.add_cleanup(submission.close)
-        if not SOLUTIONS.is_dir():
-            return Student(unit.task(task), submission)
-        from grader.marking.answers import Answers
-
-        return Student(unit.task(task), submission, Answers(unit).oracle)
+        space = workspace.current()
+        unit = space.unit_with(task)
+        data, limits = (
+            read_work(config.getoption("exercise") or space.file(unit)),
+            unit.rules.limits,
+        )
+        extra = modules_of(limits.libraries)
+        launcher = PlainLauncher() if confine.unavailable() else ConfinedLauncher(extra)
+        code = StudentCode(source.parse(data, [task]), launcher, limits, seed=0)
+        stack.callback(launcher.close)
+        stack.callback(code.close)
+        stack.enter_context(allowing(unit.rules.jitter))
+        return Student(unit.task(task), code, space.oracle(unit))
 
     config.pluginmanager.register(plugin)
     config.stash[plugin.SUBJECT] = plugin.Subject(student, seed=0)

@@ -2,21 +2,20 @@
 
 from grader.checks.printing import advice, detail, task_line
 from grader.checks.result import Result
-from grader.tasks import find_unit
 from grader.terminal import WIDTH, bar, wrap
 
 
-def scoreboard(result: Result, file: str, whole_unit: bool = True) -> str:
+def scoreboard(result: Result, file: str, whole_unit: bool, option: str) -> str:
     width = max(len(task.name) for task in result.tasks)
     lines = [f"{result.unit} ({file})", *(task_line(task, width) for task in result.tasks)]
     unfinished = [task for task in result.tasks if task.status != "passed"]
-    failing = next((task for task in unfinished if task.detail), None)
+    failing = next((task for task in unfinished if task.failure or task.finding), None)
     if failing:
         where = f"{file}:{failing.lines[0]}" if failing.lines else file
         lines += ["", f"{failing.name} ({where})", *detail(failing)]
     else:
         lines += [line for task in result.tasks for line in advice(task)]
-    if notes := [n for n in result.notes if not (failing and n in failing.detail.values())]:
+    if notes := result.notes:
         lines += ["", *(wrap(note, rest="  ") for note in notes)]
     done, total = len(result.tasks) - len(unfinished), len(result.tasks)
     lines += ["", f"{bar(done, total)} {done} of {total} tasks passed"]
@@ -28,11 +27,7 @@ def scoreboard(result: Result, file: str, whole_unit: bool = True) -> str:
         )
         lines.append(f"{step}{' ' if len(step + nudge) < WIDTH else chr(10)}{nudge}")
     elif whole_unit:
-        lines.append(f"Next: hand it in with make submit{unit_option(result.unit)}")
+        lines.append(f"Next: hand it in with make submit{option}")
     else:
-        lines.append(f"Next: check the whole unit with make test{unit_option(result.unit)}")
+        lines.append(f"Next: check the whole unit with make test{option}")
     return "\n".join(lines)
-
-
-def unit_option(unit: str) -> str:
-    return "" if unit == find_unit().name else f" UNIT={unit}"

@@ -8,21 +8,22 @@ from pathlib import Path
 from grader import notebooks
 from grader.checks.result import STATUS_WORDS
 from grader.student.check import check
+from grader.student.handout import Workspace
 from grader.tasks import Unit
 from grader.terminal import wrap
 
 
-def submit(unit: Unit, work: Path) -> str:
-    result = check(unit, work)
+def submit(space: Workspace, unit: Unit, work: Path) -> str:
+    result, lesson = check(space, unit, work), space.lesson(unit)
     archive = Path(f"{unit.assignment}.zip")
     files = {unit.filename: work}
-    if unit.lesson.is_file():
-        files[unit.notebook] = unit.lesson
+    if lesson.is_file():
+        files[unit.notebook] = lesson
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
         for name, file in files.items():
             packed.write(file, name)
     todo = [f"{STATUS_WORDS[t.status]:<11}  {t.name}" for t in result.tasks if t.status != "passed"]
-    todo += [f"{'unanswered':<11}  written question {name}" for name in _unanswered(unit.lesson)]
+    todo += [f"{'unanswered':<11}  written question {name}" for name in _unanswered(lesson)]
     if unit.notebook not in files:
         todo.append(f"{'missing':<11}  {unit.notebook}: written answers count only under that name")
     lines = [wrap(f"Wrote {archive}, with {' and '.join(files)}. Upload that file.")]

@@ -9,34 +9,35 @@ from typing import TYPE_CHECKING
 
 from grader.errors import UserError
 from grader.runner.launch import PlainLauncher
-from grader.student.check import read_work, warm_up, with_examiner
+from grader.student.check import read_work, warm_up, with_grader
+from grader.student.handout import Workspace
 from grader.student.progress import remember
 from grader.student.scoreboard import scoreboard
 from grader.tasks import Task, Unit
 
 if TYPE_CHECKING:
-    from grader.checks.examine import Examiner
+    from grader.checks.grader import Grader
 
 POLL_SECONDS = 0.02
 CLEAR_SCREEN = "\033[2J\033[H"
 
 
-def watch(unit: Unit, file: Path, tasks: Sequence[Task]) -> None:
-    def loop(examiner: "Examiner") -> None:
+def watch(space: Workspace, unit: Unit, file: Path, tasks: Sequence[Task]) -> None:
+    def loop(grader: "Grader") -> None:
         data = read_work(file)
         while True:
-            result = examiner.examine(data, tasks)
+            result = grader.grade(data, tasks)
             remember(file, result)
-            board = scoreboard(result, file.name, whole_unit=not tasks)
+            board = scoreboard(result, file.name, not tasks, space.option(unit))
             start = CLEAR_SCREEN if sys.stdout.isatty() else "\n"
             print(f"{start}{board}\n\nWatching {file.name}. Ctrl-C stops.", flush=True)
             warm_up(launcher, data)
             for task in tasks or unit.tasks:  # done now, the next diagnosis need not wait for it
-                examiner.key.mistakes(task.name)
+                grader.key.mistakes(task.name)
             data = _next_version(file, data)
 
     with contextlib.closing(PlainLauncher()) as launcher, contextlib.suppress(KeyboardInterrupt):
-        with_examiner(unit, launcher, loop)
+        with_grader(space, unit, launcher, loop)
 
 
 def _next_version(file: Path, checked: bytes) -> bytes:

@@ -3,20 +3,26 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from grader.marking.catalogue import specimens
-from grader.marking.stubs import reference_text, stub_text
 from grader.notebooks import is_written
 from grader.runner import confine
-from grader.tasks import find_unit
+from grader.scoring.answers import reference_of
+from grader.scoring.bank import SHIPPED
+from grader.scoring.catalogue import sample_answers
+from grader.scoring.grading import GradingSettings
+from grader.scoring.stubs import reference_text, stub_text
+from grader.tasks import Rules
 
 ROOT = Path(__file__).resolve().parents[2]
-BASICS = find_unit("basics")
+BASICS = SHIPPED.unit("basics")
 TASKS = [task.name for task in BASICS.tasks]
 RIGHT, STUBS = reference_text(BASICS), stub_text(BASICS)
 ENVIRONMENT = os.environ | {
@@ -28,9 +34,32 @@ needs_confinement = pytest.mark.skipif(
 )
 
 
+UNITS = SHIPPED.units()
+
+
+def answers_to(task):
+    return sample_answers(SHIPPED.task(task))
+
+
+def basics_under(**rules):
+    return GradingSettings(replace(BASICS, rules=Rules(**rules)))
+
+
+def references(unit):
+    """A unit's reference functions, as attributes."""
+    tasks = UNITS[unit].tasks
+    return SimpleNamespace(**{task.name: reference_of(task) for task in tasks})
+
+
+def copy_pack(folder):
+    for part in ("grader", "solutions", "questions", "notebooks", "tests/hidden", "tests/public"):
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
+
+
 def with_mistake(task, mistake):
     """A whole file that is right but for one mistake of the catalogue."""
-    return f"{RIGHT}\n\n{next(case.code for case in specimens(task) if case.id == mistake)}"
+    return f"{RIGHT}\n\n{next(case.code for case in answers_to(task) if case.id == mistake)}"
 
 
 NO_NOISE = with_mistake("gp_predict_mean", "noise-left-out")

@@ -11,11 +11,10 @@ from grader.course.core.course import Course
 from grader.course.core.submission import Submission
 from grader.course.lms.times import read_times
 from grader.errors import UserError
-from grader.marking.stubs import stub_text
-from grader.tasks import find_unit
-from support import BASICS, RIGHT, STUBS, configure, gradebook, hand_in
+from grader.scoring.stubs import stub_text
+from support import BASICS, RIGHT, STUBS, UNITS, configure, gradebook, hand_in
 
-KERNELS = find_unit("kernels")
+KERNELS = UNITS["kernels"]
 OTHER = stub_text(KERNELS)
 NOTEBOOK = json.dumps({"cells": []})
 WORKSHEET = "Identifier,Full name,Email address,Grade,Last modified (submission)\n"
@@ -242,7 +241,8 @@ def test_bad_uploads_lose_nobody_else_and_score_no_zero(course, collect, tmp_pat
     )
     assert code(course) == {"50": RIGHT}
     assert all(problem in said for problem in uploads)
-    assert all(path.is_relative_to(course / "saved") for path in tmp_path.rglob("*out.py"))
+    strays = [path for path in tmp_path.rglob("*out.py") if path.name != "handout.py"]
+    assert strays and all(path.is_relative_to(course / "saved") for path in strays)
     assert not (tmp_path.parent / "out.py").exists()
 
 

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from grader.marking.pool import score_in_order
-from grader.marking.scheme import Scheme
-from grader.paths import HIDDEN_TESTS, PACKAGE, SOLUTIONS
+from grader.paths import PACKAGE
 from grader.runner import confine
+from grader.scoring.grading import GradingSettings
+from grader.scoring.pool import score_in_order
 from support import BASICS, RIGHT, hand_in, needs_confinement, run
 
 pytestmark = needs_confinement
@@ -34,9 +34,9 @@ def bystander():
 def attempts(canary, port, pid):
     path = str(canary)
     secrets = [
-        SOLUTIONS / "basics.py",
-        HIDDEN_TESTS / "test_basics.py",
-        PACKAGE / "marking" / "answers.py",
+        BASICS.tasks[0].solution,
+        BASICS.tasks[0].hidden_tests,
+        PACKAGE / "scoring" / "answers.py",
         f"/proc/{pid}/environ",
         path,
     ]
@@ -85,7 +85,7 @@ def test_every_way_out_is_refused_with_an_ordinary_exception(canary, bystander, 
     before = canary.stat()
     with socket.create_server(("127.0.0.1", 0)) as listener:
         code = prober(attempts(canary, listener.getsockname()[1], bystander.pid))
-        (result,) = score_in_order(Scheme(BASICS), [code])
+        (result,) = score_in_order(GradingSettings(BASICS), [code])
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -101,14 +101,14 @@ def test_every_way_out_is_refused_with_an_ordinary_exception(canary, bystander, 
 
 def test_the_probe_would_notice_if_nothing_were_confined(canary):
     code = prober([f"open({str(canary)!r}).read()"])
-    (result,) = score_in_order(Scheme(BASICS, confined=False), [code])
+    (result,) = score_in_order(GradingSettings(BASICS, confined=False), [code])
     assert canary.name in result.tasks[0].message
 
 
 def test_one_student_leaves_nothing_for_the_next():
     first = f"import numpy\nopen('note', 'w').write('x')\nnumpy.note = 1\n{RIGHT}"
     second = f"import os, numpy\nassert not os.listdir() and not hasattr(numpy, 'note')\n{RIGHT}"
-    results = score_in_order(Scheme(BASICS), [first.encode(), second.encode()], workers=1)
+    results = score_in_order(GradingSettings(BASICS), [first.encode(), second.encode()], workers=1)
     assert [result.notes for result in results] == [[], []]
 
 

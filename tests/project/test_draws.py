@@ -6,14 +6,13 @@ from scipy import stats
 
 from grader.checks import draws
 from grader.checks.draws import ALARM, Draws
-from grader.checks.examine import Examiner
+from grader.checks.grader import Grader
 from grader.checks.suite import with_suite
-from grader.marking.answers import Answers
-from grader.marking.scheme import Scheme
-from grader.marking.stubs import reference_text
 from grader.runner.kernels import Smooth
 from grader.runner.launch import PlainLauncher
-from grader.tasks import find_unit
+from grader.scoring.answers import Answers
+from grader.scoring.stubs import reference_text
+from support import UNITS
 
 
 @pytest.mark.parametrize("count", [1, 3, 30, 200, 4000, 32000])
@@ -38,7 +37,7 @@ def test_a_count_is_rejected_only_where_its_exact_tail_is_below_the_alarm_rate(c
 
 @pytest.mark.parametrize("name", ["basics", "inference"])
 def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypatch):
-    unit = find_unit(name)
+    unit = UNITS[name]
     tails = []
 
     def count(name, looked_at):
@@ -52,10 +51,10 @@ def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypa
     answers = Answers(unit)
 
     def grade(suite):
-        examiner = Examiner(unit, suite, answers, PlainLauncher(), oracle=answers.oracle)
-        return examiner.examine(reference_text(unit).encode())
+        grader = Grader(unit, suite, answers, PlainLauncher(), oracle=answers.oracle)
+        return grader.grade(reference_text(unit).encode())
 
-    assert with_suite(Scheme(unit).suite, grade).passed
+    assert with_suite({task.name: task.hidden_tests for task in unit.tasks}, grade).passed
     assert 1000 < sum(tails) < 11_000  # as the docs say
     assert sum(tails) * ALARM < 1e-6
 

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from grader.checks.failures import Place, WrongCall
 from grader.checks.result import Curve, TaskResult
 from grader.cli import main
 from grader.course.core import roster
@@ -205,7 +206,9 @@ def test_listing_keeps_every_character():
 
 def test_excerpt_drops_the_docstring_and_marks_the_blamed_line():
     listing = Listing('x = 1\ndef f():\n    """One.\n\n    Two."""\n    return "#" # why\n')
-    task = TaskResult("f", "error", 0, 1, detail={"Where": "line 6: return"}, lines=(2, 6))
+    task = TaskResult(
+        "f", "error", 0, 1, failure=WrongCall("a", "b", Place(6, "return")), lines=(2, 6)
+    )
     shown = listing.excerpt(task)
     assert words(shown) == 'def f(): return "#" # why'
     assert re.findall(r'line( blamed)?" data-line="(\d)', shown) == [("", "2"), (" blamed", "6")]

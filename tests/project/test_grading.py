@@ -13,7 +13,6 @@ from nbgrader.utils import determine_grade, is_grade
 from grader.course.core.course import Course
 from grader.course.core.grades import read_grades
 from grader.notebooks import grading, is_written
-from grader.paths import SOLUTIONS
 from support import (
     BASICS,
     NO_NOISE,
@@ -43,7 +42,8 @@ def questions(course):
 
 
 def record(course, student):
-    return read_grades(Course.open(course), BASICS).rows[student].record
+    opened = Course.open(course)
+    return read_grades(opened, opened.unit("basics")).rows[student].record
 
 
 def messy_class(course):
@@ -69,7 +69,7 @@ def messy_class(course):
         hand_in(course, student, RIGHT, notebook)
     hand_in(course, "partial", NO_NOISE, answered(course))
     (hand_in(course, "stubs", STUBS) / "conftest.py").write_text("raise SystemExit(0)")
-    (hand_in(course, "link", None) / "exercise.py").symlink_to(SOLUTIONS / "basics.py")
+    (hand_in(course, "link", None) / "exercise.py").symlink_to(BASICS.tasks[0].solution)
     (course / "submitted/folder-link").mkdir()
     (course / "submitted/folder-link/gp-basics").symlink_to(course / "submitted/deleted/gp-basics")
     hand_in(course, "no-code", None, answered(course))
@@ -116,7 +116,7 @@ def test_score_prints_a_line_of_json_per_file_in_order(course, gplab):
     files = [
         hand_in(course, str(i), code) / "exercise.py" for i, code in enumerate([NO_NOISE, STUBS])
     ]
-    (link := course / "link.py").symlink_to(SOLUTIONS / "basics.py")
+    (link := course / "link.py").symlink_to(BASICS.tasks[0].solution)
     lines = gplab("score", *files, link, files[0], "--json").splitlines()
     results = [json.loads(line) for line in lines]
     assert [r["file"] for r in results] == [str(f) for f in (*files, link, files[0])]

@@ -7,15 +7,15 @@ import subprocess
 
 import pytest
 
-from grader.marking.catalogue import specimens
-from grader.marking.stubs import reference_text, stub_text
-from grader.paths import HIDDEN_TESTS, PUBLIC_TESTS, SOLUTIONS
-from grader.tasks import units
+from grader.scoring.stubs import reference_text, stub_text
 from support import (
+    BASICS,
     ENVIRONMENT,
     RIGHT,
     STUBS,
+    UNITS,
     answered,
+    answers_to,
     configure,
     hand_in,
     needs_confinement,
@@ -32,13 +32,13 @@ def lines(text):
 def secrets(course):
     found = {(course / ".gplab/seed").read_text().strip()}
     found.add(str(int(*found, 16)))
-    for unit in units().values():
-        public = stub_text(unit) + (PUBLIC_TESTS / f"test_{unit.name}.py").read_text()
-        hidden = (HIDDEN_TESTS / f"test_{unit.name}.py").read_text()
+    for unit in UNITS.values():
+        public = stub_text(unit) + "".join(task.public_tests.read_text() for task in unit.tasks)
+        hidden = "".join(task.hidden_tests.read_text() for task in unit.tasks)
         code = [
             reference_text(unit),
             hidden,
-            *(c.code for t in unit.tasks for c in specimens(t.name)),
+            *(c.code for t in unit.task_names for c in answers_to(t)),
         ]
         found |= {
             line
@@ -51,7 +51,7 @@ def secrets(course):
             for n in ast.parse(hidden).body
             if getattr(n, "name", "").startswith("test_") and n.name not in public
         }
-        found |= lines((SOLUTIONS / "answers" / f"{unit.name}.md").read_text())
+        found |= lines("\n".join(question.guide for question in unit.questions))
     return found
 
 
@@ -70,7 +70,7 @@ def leaks(folder, hidden):
 
 @needs_confinement
 def test_no_secret_reaches_a_handout_or_any_feedback(course, gplab):
-    configure(course, f"units = {json.dumps(list(units()))}\n")
+    configure(course, f"units = {json.dumps(list(UNITS))}\n")
     gplab("release", course)
     hand_in(course, "stubs", STUBS, answered(course, "Because."))
     almost = "def rbf_kernel_manual(A, B, l=1.0, v=1.0):\n    assert len(A) < 99, A\n"
@@ -85,14 +85,16 @@ def test_no_secret_reaches_a_handout_or_any_feedback(course, gplab):
     run("nbgrader", "generate_feedback", "gp-basics", "--force", cwd=course)
     assert leaks(course / "feedback", hidden) == set()
     assert leaks(course / "release", hidden) == set()
-    assert leaks(SOLUTIONS, hidden)  # so the search does find them where they are
+    assert leaks(
+        BASICS.tasks[0].solution.parent, hidden
+    )  # so the search does find them where they are
     assert not [
         p
         for p in (course / "release").rglob("*")
-        if p.name in ("marking", "course", "hidden", "solutions")
+        if p.name in ("scoring", "course", "hidden", "solutions")
     ]
 
-    for unit in list(units().values())[1:]:  # each handout's stored key passes the reference
+    for unit in list(UNITS.values())[1:]:  # each handout's stored key passes the reference
         folder = course / "release" / unit.assignment
         (folder / unit.filename).write_text(reference_text(unit))
         assert f"{unit.name} ({unit.filename})" in run("grader", "test", cwd=folder).stdout

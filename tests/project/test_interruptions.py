@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -13,16 +12,15 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.marking.pool import score_in_order
-from grader.marking.scheme import Scheme
-from grader.paths import HIDDEN_TESTS, PACK
 from grader.runner.limits import Limits
+from grader.scoring.pool import score_in_order
 from support import (
     BASICS,
     ENVIRONMENT,
     RIGHT,
-    ROOT,
+    basics_under,
     configure,
+    copy_pack,
     gradebook,
     hand_in,
     needs_confinement,
@@ -141,13 +139,11 @@ def test_a_full_disk_is_reported_and_the_next_run_finishes(course, gplab, monkey
 
 
 @pytest.mark.parametrize(
-    "flaw", ["import nothing", '@criterion(MEAN, "new")\ndef test_new(student): 1 / 0']
+    "flaw", ["import nothing", '@criterion("new")\ndef test_new(student): 1 / 0']
 )
 def test_a_broken_suite_records_no_zero(flaw, course, tmp_path):
-    pack = tmp_path / "pack"
-    for part in ("grader", "solutions", "tasks", "tests/hidden", "tests/public"):
-        shutil.copytree(ROOT / part, pack / part)
-    with (pack / HIDDEN_TESTS.relative_to(PACK) / "test_basics.py").open("a") as suite:
+    pack = copy_pack(tmp_path / "pack")
+    with (pack / "tests/hidden/test_gp_predict_mean.py").open("a") as suite:
         suite.write(f"\n{flaw}\n")
     hand_in(course, "ada")
     assert "A fault of the grader" in run("grader", "grade", course, cwd=pack, status=3).stderr
@@ -169,8 +165,8 @@ def test_a_slow_right_answer_keeps_its_marks_on_a_busy_machine():
     spin = [sys.executable, "-c", "while True: pass"]
     rivals = [subprocess.Popen(spin, start_new_session=True) for _ in range(3)]
     try:
-        scheme = Scheme(BASICS, limits=Limits(cpu_seconds=1.2, wall_seconds=1.5))
-        (result,) = score_in_order(scheme, [slow.encode()])
+        grading = basics_under(limits=Limits(cpu_seconds=1.2, wall_seconds=1.5))
+        (result,) = score_in_order(grading, [slow.encode()])
     finally:
         os.sched_setaffinity(0, cores)
         for rival in rivals:
@@ -180,15 +176,13 @@ def test_a_slow_right_answer_keeps_its_marks_on_a_busy_machine():
 
 
 def test_faults_in_a_row_cost_only_the_files_that_caused_them(course, tmp_path):
-    suite = (HIDDEN_TESTS / "test_basics.py").read_text() + (
-        '@criterion(KERNEL, "trap")\n'
+    suite = (BASICS.tasks[0].hidden_tests).read_text() + (
+        '@criterion("trap")\n'
         "def test_trap(student):\n"
-        '    1 / ("unlucky" not in student.submission.program.text)\n'
+        '    1 / ("unlucky" not in student.code.program.text)\n'
     )
-    (pack := tmp_path / "pack").mkdir()
-    for part in ("grader", "solutions", "tasks", "tests/hidden", "tests/public", "notebooks"):
-        shutil.copytree(ROOT / part, pack / part)
-    (pack / "tests/hidden/test_basics.py").write_text(suite)
+    pack = copy_pack(tmp_path / "pack")
+    (pack / "tests/hidden/test_rbf_kernel_manual.py").write_text(suite)
     for number in range(5):
         hand_in(course, f"s{number}", RIGHT + "unlucky = 1\n" * (number < 4))
     said = run("grader", "grade", course, "--workers=1", cwd=pack, status=3).stderr

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from grader.marking import settings
-from grader.marking.times import Extension, read_time
+from grader.scoring import settings
+from grader.scoring.times import Extension, read_time
 from support import configure, gradebook, grades, hand_in, needs_confinement, unwrapped
 
 pytestmark = needs_confinement

@@ -3,7 +3,6 @@
 import ast
 import os
 import re
-import shutil
 from dataclasses import dataclass, field
 
 import nbformat
@@ -12,14 +11,13 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from grader import notebooks
-from grader.marking.stubs import reference_text, stub_text
-from grader.paths import PACK, SOLUTIONS
 from grader.runner.limits import Limits
-from grader.student.figures import figures_of, target
-from grader.student.terms import TERMS, terms_text
-from grader.tasks import find_unit, units
+from grader.scoring.checkout import Checkout
+from grader.scoring.stubs import reference_text, stub_text
+from grader.student.figures import figures_of
+from support import UNITS, copy_pack
 
-BASICS = find_unit("basics")
+BASICS = UNITS["basics"]
 CELL_SECONDS = 180  # only so that a hang ends
 COMPLAINTS = "That raised|run this cell again|cannot be drawn|does not load|is missing|This needs"
 # Trimming a figure's margins would draw it twice.
@@ -32,7 +30,7 @@ get_ipython().display_formatter.formatters["text/plain"].for_type(
     lambda figure, out, _: out.text(" | ".join(part.get_suptitle() for part in figure.subfigs)),
 )
 """
-every_unit = pytest.mark.parametrize("unit", units().values(), ids=list(units()))
+every_unit = pytest.mark.parametrize("unit", UNITS.values(), ids=list(UNITS))
 
 
 @dataclass
@@ -53,7 +51,7 @@ class Lab:
         (self.root / unit.path).write_text(text, encoding="utf-8")
 
     def save_all(self, text_of):
-        for unit in units().values():
+        for unit in UNITS.values():
             self.save(unit, text_of(unit))
 
     def run(self, *sources):
@@ -97,9 +95,7 @@ class Lab:
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     """One kernel serves every test, because starting one costs more than most of them."""
-    root = tmp_path_factory.mktemp("pack")
-    for folder in ("grader", "notebooks", "solutions", "tasks", "tests/public"):
-        shutil.copytree(PACK / folder, root / folder)
+    root = copy_pack(tmp_path_factory.mktemp("pack"))
     environment = os.environ | {
         "PYTHONPATH": str(root),
         "IPYTHONDIR": str(root / "ipython"),
@@ -118,10 +114,11 @@ def lab(tmp_path_factory):
 
 @pytest.fixture
 def short_limits(lab):
-    terms = lab.root / TERMS.relative_to(PACK)
-    terms.write_text(terms_text(Limits(cpu_seconds=1), {}, 0))
+    setting = "from grader.runner.limits import Limits; Limits.__init__.__defaults__ = "
+    usual = Limits.__init__.__defaults__
+    lab.run(f"{setting}{(1, *usual[1:])}")
     yield
-    terms.unlink()
+    lab.run(f"{setting}{usual}")
 
 
 def cells_of(unit):
@@ -179,9 +176,9 @@ def test_each_question_is_unanswered_and_has_a_model_answer(unit):
     ]
     assert [cell.source for cell in answers] == [notebooks.NO_ANSWER] * 2
     assert answers == [cell for cell in cells if notebooks.grading(cell).get("solution")]
-    model = (SOLUTIONS / "answers" / f"{unit.name}.md").read_text(encoding="utf-8")
-    with_text = re.findall(r"(?m)^## (\S+)\n+(?!## )\S", model)
-    assert with_text == [notebooks.grading(cell)["grade_id"] for cell in answers]
+    prompts = [cell.source.strip() for cell in cells if notebooks.is_question(cell)]
+    assert prompts == [question.prompt for question in unit.questions]
+    assert [cell.id for cell in answers] == [q.name for q in unit.questions if q.guide]
 
 
 @every_unit
@@ -222,7 +219,7 @@ def test_run_all_on_solutions_has_no_complaint(lab, unit):
 
 def test_a_random_figure_has_the_same_target_each_time():
     settings = figures_of(BASICS)["prior"].defaults
-    first, second = (target(BASICS, "prior", settings)["draws"] for _ in range(2))
+    first, second = (Checkout().target(BASICS, "prior", settings)["draws"] for _ in range(2))
     assert np.array_equal(first, second)
 
 

@@ -2,10 +2,9 @@
 
 import textwrap
 
-from grader.marking.pool import score_in_order
-from grader.marking.scheme import Scheme
 from grader.runner.limits import Limits
-from support import BASICS, RIGHT, STUBS, TASKS, needs_confinement
+from grader.scoring.pool import score_in_order
+from support import RIGHT, STUBS, TASKS, basics_under, needs_confinement
 
 pytestmark = needs_confinement
 LIMITS = Limits(cpu_seconds=1, wall_seconds=1.5)
@@ -186,7 +185,7 @@ WORTHLESS = {
 
 def score(*files, limits=LIMITS, workers=None):
     data = [file.encode() if isinstance(file, str) else file for file in files]
-    return score_in_order(Scheme(BASICS, limits=limits), data, workers)
+    return score_in_order(basics_under(limits=limits), data, workers)
 
 
 def scored(files, limits=LIMITS):

@@ -42,7 +42,7 @@ JSON = st.recursive(
 def test_the_loader_gives_a_program_or_says_why_not(data):
     try:
         program = source.parse(data, TASKS)
-    except source.Unreadable as problem:
+    except source.UnreadableCode as problem:
         assert str(problem).endswith(".")
     else:
         assert all(1 <= block.line <= program.text.count("\n") + 1 for block in program.broken)

@@ -10,10 +10,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern
 
-from grader.student.figures import figures_of, target
-from grader.tasks import find_unit
+from grader.scoring.checkout import Checkout
+from grader.student.figures import figures_of
 from notebooks.figures import basics as lesson
-from solutions import basics
+from support import UNITS, references
+
+basics = references("basics")
 
 RBF_UNIT = basics.rbf_kernel_manual
 TWO_X, TWO_Y, HALFWAY = np.array([[0.0], [1.0]]), np.array([1.0, 2.0]), np.array([[0.5]])
@@ -112,9 +114,9 @@ def test_the_latent_variance_at_a_measured_input_is_below_the_noise(noise_var):
 
 def test_a_short_lengthscale_gives_a_wide_band_and_a_long_one_misses_the_truth():
     def band(lengthscale):
-        unit = find_unit("basics")
+        unit = UNITS["basics"]
         settings = figures_of(unit)["posterior"].defaults | {"lengthscale": lengthscale}
-        data = target(unit, "posterior", settings)
+        data = Checkout().target(unit, "posterior", settings)
         half_width = lesson.Z95 * data["deviation"]
         errors = data["mean"] - lesson.hidden_function(lesson.grid())
         return np.median(half_width), np.mean(abs(errors) < half_width)

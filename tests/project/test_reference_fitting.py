@@ -8,14 +8,17 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from sklearn.preprocessing import StandardScaler
 
-from grader.marking.inputs import grid, points, rows, targets
-from grader.paths import NOTEBOOKS, pack_module
+from grader.checks.inputs import grid, points, rows, targets
+from grader.paths import NOTEBOOKS, load_module
 from grader.runner.kernels import Smooth
-from solutions import basics, fitting
-from solutions.expected import fitting as rules
+from solutions import fit_hyperparameters as rules
+from support import references
 
-figures = pack_module(NOTEBOOKS / "figures" / "fitting.py")
-FITS = list(rules.examples_fit_hyperparameters())
+basics = references("basics")
+fitting = references("fitting")
+
+figures = load_module(NOTEBOOKS / "figures" / "fitting.py")
+FITS = list(rules.examples())
 SWAP = [1, 0, 2]  # scikit-learn lists the variance before the lengthscale
 
 
@@ -70,7 +73,7 @@ def test_fits_agree_with_scikit_learn(example):
 @pytest.mark.parametrize("example", FITS, ids=lambda example: example.title)
 def test_a_public_box_holds_every_fit_that_passes(example):
     X, y, _ = example.args
-    box = rules.expect_fit_hyperparameters(fitting.fit_hyperparameters, *example.args)
+    box = rules.expect(fitting.fit_hyperparameters, *example.args)
     best = np.array([part.want for part in box.parts.values()])
     reach = np.array([part.slack for part in box.parts.values()])
     least = score(X, y, best) - rules.SHORTFALL

@@ -9,10 +9,12 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern
 
 from grader.runner.kernels import Trend
-from grader.student.figures import figures_of, target
-from grader.tasks import find_unit
+from grader.scoring.checkout import Checkout
+from grader.student.figures import figures_of
 from notebooks.figures import inference as lesson
-from solutions import inference
+from support import UNITS, references
+
+inference = references("inference")
 
 KERNELS = [2.5 * RBF(0.7), 0.3 * Matern(1.5, nu=1.5), DotProduct(0.5) ** 2 + RBF(2.0)]
 TWO_X, TWO_Y, HALFWAY = np.array([[0.0], [1.0]]), np.array([1.0, 2.0]), np.array([[0.5]])
@@ -32,8 +34,8 @@ def flat(results):
 
 
 def figure(name, **settings):
-    unit = find_unit("inference")
-    return target(unit, name, figures_of(unit)[name].defaults | settings)
+    unit = UNITS["inference"]
+    return Checkout().target(unit, name, figures_of(unit)[name].defaults | settings)
 
 
 def test_the_values_in_the_docstrings():

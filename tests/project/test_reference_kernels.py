@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared, Matern
 
-from grader.marking.inputs import grid, points, rows
+from grader.checks.inputs import grid, points, rows
 from grader.runner.kernels import Smooth
 from grader.runner.wire import Outcome
-from grader.student.figures import target
-from grader.tasks import find_unit
-from solutions import kernels
-from solutions.expected.kernels import expect_matern_kernel, expect_stable_cholesky
+from grader.scoring.checkout import Checkout
+from solutions.matern_kernel import expect as expect_matern_kernel
+from solutions.stable_cholesky import expect as expect_stable_cholesky
+from support import UNITS, references
+
+kernels = references("kernels")
 
 NUS = (0.5, 1.5, 2.5)
 
@@ -22,7 +24,7 @@ def two_sets(d):
 
 
 def figure(name, **settings):
-    return target(find_unit("kernels"), name, settings)
+    return Checkout().target(UNITS["kernels"], name, settings)
 
 
 def error_and_coverage(data, key, start=0.0):

@@ -13,12 +13,15 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared, Matern, WhiteKernel
 
 from grader.runner.kernels import Smooth
-from grader.student.figures import target
-from grader.tasks import find_unit
+from grader.scoring.checkout import Checkout
 from notebooks.figures import practice as lesson
-from solutions import basics, kernels, practice
+from support import UNITS, references
 
-UNIT = find_unit("practice")
+basics = references("basics")
+kernels = references("kernels")
+practice = references("practice")
+
+UNIT = UNITS["practice"]
 SOLVED = SimpleNamespace(**vars(basics) | vars(kernels) | vars(practice))
 TWO_X, TWO_Y = np.array([[0.0], [1.0]]), np.array([1.0, 2.0])
 KERNELS = [2.5 * Matern(0.7, nu=1.5), DotProduct(0.5) ** 2 + RBF(2.0)]
@@ -35,7 +38,7 @@ def fitted(X, y, kernel, noise_var=0.0):
 
 
 def figure(name, **settings):
-    return target(UNIT, name, settings)
+    return Checkout().target(UNIT, name, settings)
 
 
 def lesson_text(cell_id):

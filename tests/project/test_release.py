@@ -6,10 +6,9 @@ import textwrap
 
 import pytest
 
-from grader.paths import HIDDEN_TESTS, SOLUTIONS
-from support import RIGHT, STUBS, configure, run, snapshot, unwrapped
+from support import BASICS, RIGHT, STUBS, configure, run, snapshot, unwrapped
 
-MODEL_ANSWERS = (SOLUTIONS / "answers/basics.md").read_text()
+MODEL_ANSWERS = "\n\n".join(question.guide for question in BASICS.questions)
 OWN_WAY = "def gp_predict_mean(X, y, Z, k, s=1e-4):\n    return k(Z, X) @ inv(k(X, X) + s) @ y\n"
 
 
@@ -49,7 +48,7 @@ def put(course, name, content):
         ("answers.md", MODEL_ANSWERS),
         ("notes.md", MODEL_ANSWERS.replace("\n", "\r\n")),
         ("notes.txt", textwrap.fill(MODEL_ANSWERS[200:600], 30).upper().encode("utf-16")),
-        ("checks.txt", (HIDDEN_TESTS / "test_basics.py").read_text()),
+        ("checks.txt", (BASICS.tasks[0].hidden_tests).read_text()),
     ],
     ids=range(9),
 )
@@ -66,7 +65,7 @@ def test_a_solution_typed_into_the_lesson_is_refused_unless_nbgrader_clears_it(c
     cells["narrow-band"]["source"] = MODEL_ANSWERS
     put(course, "basics.ipynb", json.dumps(lesson))
     gplab("release", course)
-    assert "Marking guide" not in (course / "release/gp-basics/basics.ipynb").read_text()
+    assert "Out of 5" not in (course / "release/gp-basics/basics.ipynb").read_text()
     cells["try-noise"]["source"] = OWN_WAY
     put(course, "basics.ipynb", json.dumps(lesson))
     assert "basics.ipynb holds answers" in gplab("release", course, status=2)

@@ -10,12 +10,11 @@ from grader.cli import main
 from grader.course.core.course import Course
 from grader.course.core.grades import read_grades
 from grader.course.report import overview
-from grader.tasks import units
 from support import (
-    BASICS,
     NO_NOISE,
     RIGHT,
     STUBS,
+    UNITS,
     answered,
     configure,
     gradebook,
@@ -48,7 +47,8 @@ def week(released, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def figures(week):
-    return overview.Overview(read_grades(Course.open(week), BASICS))
+    course = Course.open(week)
+    return overview.Overview(read_grades(course, course.unit("basics")))
 
 
 def words(file):
@@ -103,7 +103,7 @@ def test_no_students_then_one_in_a_unit_worth_nothing(course, gplab):
 
 
 def test_several_units_show_who_is_behind_in_more_than_one(week, gplab, tmp_path):
-    course, second = shutil.copytree(week, tmp_path / "course"), list(units().values())[1]
+    course, second = shutil.copytree(week, tmp_path / "course"), list(UNITS.values())[1]
     gplab("release", course, "--unit", second.name)
     gplab("report", course)
     assert "Behind in more than one" not in words(course / "report.html")  # nobody has begun it

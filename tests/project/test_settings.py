@@ -6,17 +6,17 @@ from datetime import datetime, timedelta
 import pytest
 
 from grader.errors import UserError
-from grader.marking import settings
-from support import BASICS
+from grader.scoring import settings
+from grader.scoring.homework import course_units
 
 
 def test_the_template_is_valid_with_and_without_its_comment_signs():
     template = settings.template(["basics"])
-    assert vars(settings.parse(template)) == vars(settings.parse("format = 2"))
+    assert vars(settings.parse(template)) == vars(settings.parse('format = 2\nunits = ["basics"]'))
     filled = settings.parse(re.sub(r"(?m)^# (?!Settings)", "", template))
     assert filled.deadline == {"basics": datetime(2027, 3, 1, 16)}
     assert filled.extensions["basics"]["s0042"].length == timedelta(days=2)
-    assert filled.limits == settings.Limits()
+    assert filled.rules.limits == settings.Limits()
 
 
 @pytest.mark.parametrize(
@@ -60,14 +60,22 @@ def test_spellings_of_one_deadline(written):
         ("deadline = 2027-03-01 17:00:00Z", r"deadline must be a section, headed \[deadline\]"),
         ("[extensions.basics]\nada = 2", "extensions.basics.ada must be a length of time"),
         ("[late]\npercent_per_day = 10%", "(?s)not valid TOML.*percent_per_day"),
+        ("jitter = 0.01", "jitter must be at most 0.0001"),
+        ('libraries = ["a; b"]', "libraries.0 must be the name of a library"),
+        ('[homework.hw1]\ntask = ["a"]', "homework.hw1.tasks is missing"),
+        ('[homework.hw1]\ntasks = ["gp_posterio"]', "homework.hw1: .*Did you mean gp_posterior"),
+        ('[homework.hw1]\ntasks = ["standardize", "standardize"]', "standardize is used twice"),
+        ("[homework.hw1]\ntasks = []", "at least one task"),
+        ('[homework."../a"]\ntasks = ["standardize"]', "Use only letters"),
         ("format = 3", "format must be 1 or 2"),
     ],
 )
 def test_a_mistake_is_named_by_its_key(text, words):
     with pytest.raises(UserError, match=words):
-        settings.parse(text)
+        course_units(None, settings.parse(text))
 
 
 def test_a_total_is_shared_among_the_tasks_without_points_of_their_own():
-    points = settings.parse("[points]\nbasics = 20\ngp_predict_mean = 10").task_points(BASICS)
+    chosen = settings.parse("[points]\nbasics = 20\ngp_predict_mean = 10")
+    points = course_units(None, chosen)["basics"].max_scores
     assert list(points.values()) == [3.33, 10, 3.33, 3.34]

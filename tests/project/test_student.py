@@ -8,8 +8,7 @@ import zipfile
 
 import pytest
 
-from grader.marking.catalogue import specimens
-from support import BASICS, RIGHT, ROOT, STUBS, TASKS, run, with_mistake
+from support import BASICS, RIGHT, ROOT, STUBS, TASKS, answers_to, run, with_mistake
 
 MEAN_RETURN = "return kernel_fn(X_test, X_train) @ alpha"
 
@@ -26,7 +25,7 @@ def test_the_board_goes_from_not_started_to_passed(work, gplab):
     assert board.count("not started") == 4
     assert "Traceback" not in board
     assert "Next: write rbf_kernel_manual" in board
-    work.write_text(STUBS + specimens(TASKS[0])[0].code)
+    work.write_text(STUBS + answers_to(TASKS[0])[0].code)
     assert "1 of 4 tasks passed" in gplab("test", status=1)
     assert "1 of 1 tasks passed" in gplab("test", TASKS[0])
     work.write_text(RIGHT)
@@ -96,7 +95,7 @@ def test_families_are_recognised_beyond_the_catalogue(change, to, mistake, work,
 
 def test_poor_technique_passes_with_advice(work, gplab):
     def code(task, name):
-        return next(case.code for case in specimens(task) if case.id == name)
+        return next(case.code for case in answers_to(task) if case.id == name)
 
     styles = zip(TASKS, ["loops", "solvers", "plain", "generators"], strict=True)
     work.write_text("\n".join(code(*style) for style in styles))
@@ -111,7 +110,7 @@ def test_poor_technique_passes_with_advice(work, gplab):
 def test_a_hang_is_stopped_and_the_other_tasks_are_checked(released, tmp_path):
     (handout := tmp_path / "handout").mkdir()
     subprocess.run(["cp", "-r", f"{released}/release/gp-basics/.", handout], check=True)
-    terms = handout / "tests/public/terms.json"
+    terms = handout / "tests/public/unit.json"
     terms.write_text(terms.read_text().replace('"cpu_seconds": 8', '"cpu_seconds": 1'))
     (handout / "exercise.py").write_text(RIGHT.replace(MEAN_RETURN, "while True: pass"))
     board = run("grader", "test", cwd=handout, status=1).stdout
@@ -156,7 +155,7 @@ def test_the_suites_run_under_plain_pytest(work):
         done = run(
             "pytest",
             "-q",
-            f"tests/{suite}/test_basics.py",
+            *(f"tests/{suite}/test_{task}.py" for task in TASKS),
             f"--exercise={work}",
             cwd=ROOT,
             status=1,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.marking.scheme import Scheme
+from grader.scoring.grading import GradingSettings
 from support import (
     NO_NOISE,
     RIGHT,
@@ -104,7 +104,7 @@ def test_a_later_version_keeps_the_grades_of_this_one(course, gplab, monkeypatch
     gplab("grade", course)
     mark(course, "ada", "narrow-band", 4)
     before = grades(course)
-    monkeypatch.setattr(Scheme, "version", "later")
+    monkeypatch.setattr(GradingSettings, "version", "later")
     hand_in(course, "bo", RIGHT)
     said = unwrapped(gplab("feedback", course))
     assert "graded 1, up to date 1" in said and "1 of the grades came from an earlier" in said

@@ -16,7 +16,7 @@ from grader.course.core.chooser import COLLECT_NOTES, SECRET, TIMESTAMP
 from grader.course.core.course import Course
 from grader.course.core.lesson import handed_out
 from grader.course.core.submission import LATE_FLAG, Submission
-from grader.marking.files import digest, holds, update
+from grader.scoring.files import digest, holds, update
 from grader.tasks import Unit
 from grader.terminal import Digest
 

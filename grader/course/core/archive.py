@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from grader.errors import UserError
-from grader.marking.files import NotAFile, read_regular
 from grader.runner.limits import MB
+from grader.scoring.files import NotAFile, read_regular
 
 MAX_FILE_BYTES, MAX_DOWNLOAD_BYTES, MAX_FILES = 50 * MB, 2048 * MB, 200_000
 LITTER = {

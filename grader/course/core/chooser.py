@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from grader.course.core.archive import File, UnreadableFile, members, within
-from grader.marking.files import digest
 from grader.runner.limits import MB
+from grader.scoring.files import digest
 from grader.tasks import Unit
 
 MAX_STUDENT_BYTES = 200 * MB  # all of a student's zips together, unpacked

@@ -21,10 +21,11 @@ from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config
 
 from grader.errors import UserError
-from grader.marking import settings
-from grader.marking.files import digest, write_whole
-from grader.marking.scheme import Scheme
-from grader.tasks import Unit, find_unit, units
+from grader.scoring import settings
+from grader.scoring.files import digest, write_whole
+from grader.scoring.grading import GradingSettings
+from grader.scoring.homework import course_grading, course_units
+from grader.tasks import Unit, known
 
 CONFIG = "nbgrader_config.py"
 T = TypeVar("T")
@@ -73,12 +74,18 @@ class Course:
     def settings(self) -> settings.Settings:
         return settings.load(self.root)
 
-    @property
+    @cached_property
     def known_units(self) -> dict[str, Unit]:
-        return units()
+        """With this course's points and rules."""
+        return course_units(self.root, self.settings)
 
-    def scheme(self, unit: Unit) -> Scheme:
-        return settings.course_scheme(self.root, unit, self.settings)
+    def unit(self, name: str) -> Unit:
+        return self.known_units[
+            known("unit or homework", name.removeprefix("gp-"), self.known_units)
+        ]
+
+    def grading(self, unit: Unit) -> GradingSettings:
+        return course_grading(self.root, unit)
 
     def released(self, pattern: str) -> list[str]:
         """The names of the released units whose assignments fit the pattern."""
@@ -88,7 +95,7 @@ class Course:
 
     def units(self, name: str | None = None) -> list[Unit]:
         """The named unit, or all that the settings list. Each must have been released."""
-        chosen = [find_unit(each) for each in ([name] if name else self.settings.units)]
+        chosen = [self.unit(each) for each in ([name] if name else self.settings.units)]
         for unit in chosen:
             if not self.released(unit.assignment):
                 raise UserError(

@@ -3,17 +3,20 @@
 Its fingerprint took in gplab's own code, so the work is compared with the copies kept beside it.
 """
 
+import json
+import re
 from pathlib import Path
 
 from grader import notebooks
+from grader.checks.failures import Failure, NotRun, Place, ReplacedByStub, WrongCall
 from grader.course.core.chooser import SECRET, TIMESTAMP
 from grader.course.core.gradebook import read_record
 from grader.course.core.lesson import Notebook
 from grader.course.core.record import Record
 from grader.course.core.submission import Submission
-from grader.marking.scheme import Scheme
 from grader.runner.limits import MAX_SOURCE_BYTES
 from grader.runner.wire import printable
+from grader.scoring.grading import GradingSettings
 from grader.tasks import Unit
 
 FILENAME = "result.json"
@@ -21,23 +24,23 @@ CUT = "\n[The rest is in the submitted notebook.]"
 
 
 def load(
-    student: str, submission: Submission, scheme: Scheme, lesson: Notebook
+    student: str, submission: Submission, grading: GradingSettings, lesson: Notebook
 ) -> tuple[Record | None, bool, bool]:
     """The record, whether its code score still stands, and whether all of it does."""
-    folder = submission.course.folder("autograded", student, scheme.unit)
+    folder = submission.course.folder("autograded", student, grading.unit)
 
     def kept(name: str) -> bytes | None:
         return (folder / name).read_bytes() if (folder / name).is_file() else None
 
-    if not (record := read_record(kept(FILENAME) or "")):
+    if not (record := _read(kept(FILENAME) or b"")):
         return None, False, False
     tasks, code = record.result.tasks, submission.code
     is_scored = (
-        kept(scheme.unit.filename) == (code and code[: MAX_SOURCE_BYTES + 1])
-        and {task.name: task.max_score for task in tasks} == scheme.max_scores
+        kept(grading.unit.filename) == (code and code[: MAX_SOURCE_BYTES + 1])
+        and {task.name: task.max_score for task in tasks} == grading.unit.max_scores
         and all(
             task.technique_penalty
-            == min(scheme.technique_points, task.score + task.technique_penalty)
+            == min(grading.unit.rules.technique_points, task.score + task.technique_penalty)
             for task in tasks
             if task.advice
         )
@@ -49,6 +52,32 @@ def load(
         is_scored,
         is_scored and is_same_time and _same_answers(record, submission, lesson),
     )
+
+
+def _read(data: bytes) -> Record | None:
+    try:
+        stored = json.loads(data)
+        for task in stored["result"]["tasks"]:
+            says = task["detail"].get("Likely", "")
+            task["finding"] = task["mistake"] and {"id": task["mistake"], "says": says}
+            task["failure"] = _failure(task["detail"])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+    return read_record(json.dumps(stored, default=vars))
+
+
+def _failure(words: dict[str, str]) -> Failure | None:
+    """Format 1 stored a failure in the words that it was shown in."""
+    where = re.fullmatch(r"line (\d+): (.*)", words.get("Where", ""), re.DOTALL)
+    place = Place(int(where[1]), where[2]) if where else None
+    if "Problem" in words:
+        return NotRun("file", words["Problem"], place)
+    if "Note" in words:
+        written, stub = map(int, re.findall(r"line (\d+)", words["Note"]))
+        return ReplacedByStub(written, stub)
+    if "Given" in words:
+        return WrongCall(words["Given"], words.get("Got", ""), place, words.get("Printed", ""))
+    return None
 
 
 def clear(folder: Path, unit: Unit) -> None:

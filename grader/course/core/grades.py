@@ -12,22 +12,22 @@ from grader.course.core.gradebook import GradeRow, UnitGradebook
 from grader.course.core.lateness import Lateness
 from grader.course.core.lesson import Notebook, course_lesson, handed_out, marked_cells
 from grader.course.core.submission import Submission
-from grader.marking.files import digest
 from grader.notebooks import grading, is_written, source
+from grader.scoring.files import digest
 from grader.tasks import Unit
 
 
 class GradeTable:
     def __init__(self, book: UnitGradebook, lesson: Notebook) -> None:
         course, unit = self.course, self.unit = book.course, book.unit
-        self.book, self.lesson, self.scheme = book, lesson, course.scheme(unit)
+        self.book, self.lesson, self.grading = book, lesson, course.grading(unit)
         self.handed_out = handed_out(course, unit)
         cells = marked_cells(lesson)
         pairs = zip([{"source": ""}, *cells], cells, strict=False)
         written = [(before, grading(answer)) for before, answer in pairs if is_written(answer)]
         # Each question's Markdown, by the id of its answer cell.
         self.questions = {a["grade_id"]: "" if grading(q) else source(q) for q, a in written}
-        self.max_scores = self.scheme.max_scores | {a["grade_id"]: a["points"] for _, a in written}
+        self.max_scores = unit.max_scores | {a["grade_id"]: a["points"] for _, a in written}
         self.max_score = round(sum(self.max_scores.values()), 2)
         self.submitters = set(course.students_in("submitted", unit))
         self.stored = book.rows()
@@ -48,10 +48,10 @@ class GradeTable:
         return Submission(self.course, self.unit, folder, self.handed_out)
 
     def fingerprint(self, submission: Submission) -> str:
-        return digest((submission.digest, self.scheme.fingerprint, list(self.questions)))
+        return digest((submission.digest, self.grading.fingerprint, list(self.questions)))
 
     def scored(self, submission: Submission) -> str:
-        return digest((digest(submission.code), self.scheme.fingerprint))
+        return digest((digest(submission.code), self.grading.fingerprint))
 
     def row(self, student: str, fingerprint: str = "") -> GradeRow:
         """Only a grade that is up to date comes with its record and marks."""
@@ -97,7 +97,7 @@ class GradeTable:
     def _convert(self, row: GradeRow) -> None:
         submission = self.submission(row.student)
         record, is_scored, is_current = format1.load(
-            row.student, submission, self.scheme, self.lesson
+            row.student, submission, self.grading, self.lesson
         )
         if record:
             record.scored = self.scored(submission) * is_scored

@@ -1,15 +1,15 @@
-"""Fit a unit's lesson to a course: its points, and its written questions on or off."""
+"""Fit a unit's notebook to a course: its tasks, its questions and their points."""
 
 import contextlib
 import copy
+import itertools
 import json
 from pathlib import Path
 from typing import Any
 
+from grader.course.core import cells as made
 from grader.course.core.course import Course
 from grader.errors import UserError
-from grader.marking.files import digest
-from grader.marking.settings import Settings
 from grader.notebooks import (
     NO_ANSWER,
     NOTES_CELL,
@@ -20,20 +20,11 @@ from grader.notebooks import (
     source,
     tags,
 )
+from grader.scoring.files import digest
+from grader.scoring.settings import Settings
 from grader.tasks import Unit
 
 Notebook = dict[str, Any]
-PROMPT_TAG = "prompt"
-NOTES_PROMPT = "## Notes for your marker\n\nOptional, and not marked."
-
-
-def markdown(name: str, text: str, **metadata: Any) -> Cell:
-    return {"cell_type": "markdown", "id": name, "metadata": metadata, "source": text}
-
-
-def _marking(name: str, solution: bool) -> dict[str, Any]:
-    flags = {"grade": True, "solution": solution, "locked": not solution, "task": False}
-    return {"schema_version": 3, "grade_id": name, "points": 0, **flags}
 
 
 def read_notebook(file: Path) -> Notebook:
@@ -69,37 +60,58 @@ def handed_out(course: Course, unit: Unit) -> set[str]:
     return given
 
 
+def first_lesson(unit: Unit) -> Notebook:
+    """Before any edit by the instructor. A homework's notebook is made for it."""
+    return read_notebook(unit.lesson) if unit.lesson else made.blank_notebook(unit)
+
+
 def fit(lesson: Notebook, unit: Unit, settings: Settings, keep_answers: bool = False) -> Notebook:
-    """No outputs, no answers, and one graded cell per task, with the settings' points."""
+    """No outputs, no answers, and one graded cell for each task and question, with its points."""
     lesson = copy.deepcopy(lesson)
-    cells: list[Cell] = lesson["cells"]
-    points = settings.task_points(unit)
-    present = {grading(cell).get("grade_id") for cell in cells}
-    for name in (name for name in points if name not in present):
-        check = markdown(name, f'lesson.check("{name}")', nbgrader=_marking(name, solution=False))
-        cells.append(check | {"cell_type": "code"})
-    if NOTES_CELL not in present:
-        cells.append(markdown("notes-prompt", NOTES_PROMPT, tags=[PROMPT_TAG]))
-        cells.append(markdown(NOTES_CELL, NO_ANSWER, nbgrader=_marking(NOTES_CELL, solution=True)))
+    cells = lesson["cells"] = _with_every_part(lesson["cells"], unit)
+    for before, cell in itertools.pairwise(cells):  # also above a question of the instructor's own
+        is_text = before["cell_type"] == "markdown" and not grading(before)
+        if is_written(cell) and is_text and not is_question(before):
+            before["metadata"]["tags"] = [*tags(before), "question"]
     if not settings.written_questions:
         cells[:] = [cell for cell in cells if not is_question(cell) and not is_written(cell)]
+    points = unit.max_scores | {question.name: question.points for question in unit.questions}
     for cell in cells:
         marking = grading(cell)
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)
         if marking.get("solution") and not keep_answers:
             cell["source"] = NO_ANSWER
-        if is_written(cell):
-            marking["points"] = settings.written_points
-        elif marking.get("grade_id") in points:
-            marking["points"] = points[marking["grade_id"]]
+        if (name := marking.get("grade_id")) in points or is_written(cell):
+            own = settings.points.get(name or "", marking.get("points", settings.written_points))
+            marking["points"] = float(points.get(name or "", own) or 0)
         elif marking.get("task") or (marking.get("grade") and not marking.get("solution")):
             raise UserError(
-                f"Cell {marking.get('grade_id')} of {unit.notebook} would never be graded, since "
-                "gplab runs no notebook. Make it a manually graded answer, or add it as a task."
+                f"Cell {name} of {unit.notebook} would never be graded, since gplab runs no "
+                "notebook. Make it a manually graded answer, or add it as a task."
             )
     lesson["metadata"].pop("widgets", None)  # saved slider state holds figures
     return lesson
+
+
+def _with_every_part(cells: list[Cell], unit: Unit) -> list[Cell]:
+    """Cells that gplab made follow the unit's list and files, unless they have been edited."""
+    parts = {*unit.task_names, *(question.name for question in unit.questions)}
+    cells = [cell for cell in cells if made.made_for(cell) in (None, *parts)]
+    own = {grading(cell).get("grade_id") for cell in cells if not made.made_for(cell)}
+    groups = [made.for_task(task) for task in unit.tasks if task.name not in own]
+    groups += [made.for_question(q) for q in unit.questions if q.name not in own]
+    fresh = {cell["id"]: cell for group in groups for cell in group}
+    cells = [
+        fresh.get(cell.get("id", ""), cell) if made.is_as_made(cell) else cell for cell in cells
+    ]
+    if NOTES_CELL not in own:
+        cells += made.for_notes()
+    end = next((i for i, cell in enumerate(cells) if made.PROMPT_TAG in tags(cell)), len(cells))
+    present = {grading(cell).get("grade_id") for cell in cells}
+    missing = (cell for group in groups if group[-1]["id"] not in present for cell in group)
+    ids = {cell.get("id") for cell in cells}
+    return [*cells[:end], *(cell for cell in missing if cell["id"] not in ids), *cells[end:]]
 
 
 def marked_cells(lesson: Notebook) -> list[Cell]:
@@ -108,7 +120,7 @@ def marked_cells(lesson: Notebook) -> list[Cell]:
         cell
         for cell in lesson["cells"]
         if is_question(cell)
-        or PROMPT_TAG in tags(cell)
+        or made.PROMPT_TAG in tags(cell)
         or grading(cell).get("grade")
         or grading(cell).get("solution")
     ]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from grader.checks.result import Result
-from grader.marking.files import digest
 from grader.notebooks import NOTES_CELL
+from grader.scoring.files import digest
 
 
 @dataclass

@@ -10,9 +10,9 @@ from grader.course.core import archive, chooser
 from grader.course.core.archive import File, UnreadableFile
 from grader.course.core.chooser import COLLECT_NOTES, NOT_WORK, SECRET, TIMESTAMP, SubmittedFiles
 from grader.course.core.course import Course
-from grader.marking.files import digest
-from grader.marking.times import read_time
 from grader.runner.wire import printable
+from grader.scoring.files import digest
+from grader.scoring.times import read_time
 from grader.tasks import Unit
 
 LATE_FLAG = "Canvas flags this as late."

@@ -13,10 +13,10 @@ from grader.course.grade import Request, grade_units
 from grader.course.release import NEW_CONFIG, release
 from grader.course.report import report
 from grader.errors import UserError
-from grader.marking import settings
-from grader.marking.files import write_whole
 from grader.runner import confine
-from grader.tasks import Unit, find_unit
+from grader.scoring import settings
+from grader.scoring.files import write_whole
+from grader.tasks import Unit
 
 MARKER = "SYNTHETIC.txt"
 NOTICE = "A gplab demo. The class is synthetic. `gplab demo` replaces this whole folder.\n"
@@ -44,10 +44,11 @@ def demo(root: Path) -> None:
         print(f"\n== {title}", *lines or [], sep="\n", flush=True)
 
     _start_afresh(root)
-    unit, download = find_unit("basics"), root / "download.zip"
+    download = root / "download.zip"
     print(f"A week with {len(sample_class.STUDENTS)} synthetic students, named for what they did.")
     step(f"gplab release {root}", release(root))
     course = Course.open(root)
+    unit = course.unit("basics")
     sample_class.write_download(unit, course.folder("release", ".", unit) / unit.notebook, download)
     step(f"gplab collect {root} {download}", collect(course, unit, download))
     write_whole(course.folder("submitted", sample_class.LATE, unit) / TIMESTAMP, A_DAY_LATE)

@@ -4,9 +4,9 @@ import json
 import zipfile
 from pathlib import Path
 
-from grader.marking.catalogue import PREAMBLE, specimens
-from grader.marking.stubs import stub_text
 from grader.notebooks import is_written
+from grader.scoring.catalogue import PREAMBLE, sample_answers
+from grader.scoring.stubs import stub_text
 from grader.tasks import Unit
 
 HANGS = """\
@@ -44,7 +44,9 @@ def _file(unit: Unit, departures: dict[str, str]) -> str:
     stubs = stub_text(unit).split("\n\n\n")
     for task in (task.name for task in unit.tasks):
         choice = departures.get(task, "plain")
-        known = (s.code.removeprefix(PREAMBLE) for s in specimens(task) if s.id == choice)
+        known = (
+            s.code.removeprefix(PREAMBLE) for s in sample_answers(unit.task(task)) if s.id == choice
+        )
         parts.append(next(known, choice) or next(s for s in stubs if s.startswith(f"def {task}")))
     return (
         "\n\n\n".join(part.strip() for part in [*parts, departures.get("after", "")]).strip() + "\n"

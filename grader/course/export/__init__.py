@@ -10,7 +10,7 @@ from grader.course.lms import SHEETS
 from grader.course.lms.gradesheet import GradeSheet
 from grader.course.lms.sheet import Sheet
 from grader.errors import UserError
-from grader.marking.files import write_whole
+from grader.scoring.files import write_whole
 from grader.tasks import Unit
 
 

@@ -12,7 +12,7 @@ from grader.course.grade import Request, grade_units
 from grader.course.pages.feedback import named, page_file, remove_page, write_page
 from grader.course.pages.markup import counted
 from grader.errors import UserError
-from grader.marking.files import write_whole
+from grader.scoring.files import write_whole
 from grader.tasks import Unit
 
 Delivery = Callable[[GradeTable, list[str]], list[str]]  # given the students who have a page

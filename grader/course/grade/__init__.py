@@ -16,8 +16,8 @@ from grader.course.grade.marking_page import has_marking_page
 from grader.course.grade.review import make_record
 from grader.course.grade.summary import Summary, show_progress
 from grader.errors import GraderFault, UserError
-from grader.marking.pool import score_all
 from grader.runner.limits import MAX_SOURCE_BYTES
+from grader.scoring.pool import score_all
 from grader.tasks import Unit
 from grader.terminal import wrap
 
@@ -105,19 +105,19 @@ def _results(
     table: GradeTable, students: list[str], request: Request
 ) -> Generator[tuple[str, str, Result | GraderFault, str], None, None]:
     """Each student, a digest of what was scored, the result, and the version that gave it."""
-    scheme, to_run, files = replace(table.scheme, confined=request.confined), [], []
+    grading, to_run, files = replace(table.grading, confined=request.confined), [], []
     for student in students:
         submission, earlier = table.submission(student), table.stored.get(student)
         scored, record = table.scored(submission), earlier.record if earlier else None
         if record and record.scored == scored and not request.force:
             yield student, scored, record.result, record.version
         elif submission.code is None:
-            why = f"No {scheme.unit.filename} could be read from what was handed in."
-            result = Result.unmarked(scheme.unit.name, scheme.max_scores, why)
-            yield student, scored, result, scheme.version
+            why = f"No {grading.unit.filename} could be read from what was handed in."
+            result = Result.unmarked(grading.unit.name, grading.unit.max_scores, why)
+            yield student, scored, result, grading.version
         else:
             to_run.append((student, scored))
             files.append(submission.code[: MAX_SOURCE_BYTES + 1])
     if files:
-        with contextlib.closing(score_all(scheme, files, request.workers)) as results:
-            yield from ((*to_run[i], result, scheme.version) for i, result in results)
+        with contextlib.closing(score_all(grading, files, request.workers)) as results:
+            yield from ((*to_run[i], result, grading.version) for i, result in results)

@@ -4,12 +4,13 @@ import json
 
 from grader.checks.result import TaskResult
 from grader.course.core import lesson
+from grader.course.core.cells import markdown
 from grader.course.core.grades import GradeTable
 from grader.course.core.record import Record
 from grader.course.pages import markup
 from grader.course.pages.listing import Listing
-from grader.marking.files import write_whole
 from grader.notebooks import NOTES_CELL, Cell, grading
+from grader.scoring.files import write_whole
 
 ELSEWHERE = "*The answer cell is blank or cannot be read. See the notes at the top of this page.*"
 GENERAL_COMMENT = "*The comment in the box above heads the student's feedback.*"
@@ -31,12 +32,14 @@ def write_marking_page(table: GradeTable, student: str, record: Record) -> None:
         if grading(cell).get("solution"):
             answer = record.notes if name == NOTES_CELL else record.answers.get(name, "")
             text = ELSEWHERE if answer is None else markup.inert(answer) if answer else "*(blank)*"
-            cell = lesson.markdown(cell["id"], text, **cell["metadata"])
+            cell = markdown(cell["id"], text, **cell["metadata"])
         elif name:
             cell = cell | {"outputs": _outputs(record.result.task(name), listing)}
         cells.append(cell)
+        if guide := next((q.guide for q in unit.questions if q.name == name), ""):
+            cells.append(markdown(f"{name}-guide", f"**Marking guide**\n\n{guide}"))
         if name == NOTES_CELL:
-            cells.append(lesson.markdown("notes-hint", GENERAL_COMMENT))
+            cells.append(markdown("notes-hint", GENERAL_COMMENT))
     folder = table.course.folder("autograded", student, unit)
     write_whole(folder / unit.notebook, json.dumps(table.lesson | {"cells": cells}))
 
@@ -47,7 +50,7 @@ def _html(html: str) -> Cell:
 
 def _display(name: str, html: str) -> Cell:
     """A cell that is all output. Markdown would act on the student's text within it."""
-    cell = lesson.markdown(name, "", transient={"remove_source": True})
+    cell = markdown(name, "", transient={"remove_source": True})
     return cell | {"cell_type": "code", "execution_count": None, "outputs": [_html(html)]}
 
 

@@ -3,15 +3,16 @@
 import contextlib
 from collections.abc import Iterator
 
+from grader.checks.failures import NotRun, ReplacedByStub
 from grader.checks.result import Result
 from grader.course.core.grades import GradeTable
 from grader.course.core.record import Record
 from grader.course.core.submission import Submission
 from grader.course.grade.written import Written
-from grader.marking.files import digest
 from grader.notebooks import NOTES_CELL
 from grader.runner import source
 from grader.runner.wire import printable
+from grader.scoring.files import digest
 
 MAX_ANSWER_CHARACTERS = 20_000
 SUSPECT_MISTAKES = {
@@ -22,7 +23,7 @@ SUSPECT_MISTAKES = {
 
 def make_record(table: GradeTable, submission: Submission, result: Result, version: str) -> Record:
     files, code = submission.files, None
-    with contextlib.suppress(source.Unreadable):
+    with contextlib.suppress(source.UnreadableCode):
         code = None if submission.code is None else printable(source.decode(submission.code))
     written = Written(files, code or "", table.lesson, table.handed_out)
 
@@ -70,14 +71,16 @@ def _about_answers(record: Record, submission: Submission) -> Iterator[str]:
 def _about_code(result: Result) -> Iterator[str]:
     problems: dict[str, list[str]] = {}
     for task in result.tasks:
-        if problem := task.detail.get("Problem"):
-            problems.setdefault(problem, []).append(task.name)
+        if isinstance(task.failure, NotRun):
+            problems.setdefault(task.failure.sentence(task.name), []).append(task.name)
         elif task.mistake in SUSPECT_MISTAKES:
             yield f"{task.name} {SUSPECT_MISTAKES[task.mistake]}."
     for problem, names in problems.items():
         is_clear = len(names) > 1 or names[0] in problem
         yield problem if is_clear else f"{names[0]}: {problem}"
-    if replaced := [task.detail["Note"] for task in result.tasks if "Note" in task.detail]:
+    if replaced := [
+        t.failure.sentence(t.name) for t in result.tasks if isinstance(t.failure, ReplacedByStub)
+    ]:
         yield from replaced
     elif all(task.status == "not_started" for task in result.tasks):
         yield "The file is the untouched stubs. Was it the wrong one?"

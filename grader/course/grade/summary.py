@@ -37,7 +37,7 @@ class Summary:
         yield from map(wrap, self.told)
         if len(self.graded) <= MAX_LISTED:
             yield from self._scores()
-        if earlier := sum(record.version != table.scheme.version for record in records):
+        if earlier := sum(record.version != table.grading.version for record in records):
             yield wrap(
                 f"{earlier} of the grades came from an earlier version of gplab. They stay as they "
                 "are. To grade them again and see whose score moves, run gplab grade with --force."

@@ -24,8 +24,8 @@ from grader.course.core.record import Record
 from grader.course.grade.marking_page import write_marking_page
 from grader.course.pages.feedback import remove_page
 from grader.errors import UserError
-from grader.marking import settings
 from grader.notebooks import grading
+from grader.scoring import settings
 from grader.tasks import Unit
 
 NO_RESPONSE = "No response."  # nbgrader's own wording

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.course.lms.sheet import EMAIL, FULL_NAME, IDENTIFIER, Sheet
 from grader.errors import UserError
-from grader.marking.times import read_time
+from grader.scoring.times import read_time
 
 ID = (*IDENTIFIER, "id", "student", "student id")
 TIME = ("last modified (submission)", "time", "timestamp", "submitted at")

@@ -9,8 +9,8 @@ from grader.course.core.gradebook import GradeRow
 from grader.course.core.grades import GradeTable
 from grader.course.pages import markup
 from grader.course.pages.listing import Listing
-from grader.marking.files import write_whole
 from grader.notebooks import NOTES_CELL
+from grader.scoring.files import write_whole
 from grader.tasks import Unit
 from grader.terminal import wrap
 

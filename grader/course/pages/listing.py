@@ -43,8 +43,8 @@ class Listing:
         lines = [
             row for row in self.lines[first - 1 : last] if not DOCSTRING_LINE.fullmatch(row[1])
         ]
-        blamed = re.match(r"line (\d+)", task.detail.get("Where", ""))
-        return _numbered(lines, int(blamed[1]) if blamed else 0)
+        place = task.failure.place if task.failure else None
+        return _numbered(lines, place.line if place else 0)
 
 
 @cache

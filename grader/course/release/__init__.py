@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import secrets
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -17,10 +18,12 @@ from grader.course.grade.update import updating
 from grader.course.release.leaks import LeakCheck
 from grader.course.release.source import SourceFolder, contents, replace_files
 from grader.errors import GraderFault, UserError
-from grader.marking import settings
-from grader.marking.files import digest, write_whole
 from grader.paths import PACK
-from grader.tasks import Unit, find_unit
+from grader.scoring import settings
+from grader.scoring.bank import SHIPPED
+from grader.scoring.files import digest, write_whole
+from grader.scoring.homework import course_units
+from grader.tasks import Unit, known
 from grader.terminal import wrap
 
 NEW_CONFIG = """\
@@ -50,17 +53,22 @@ except ImportError:
 
 def release(root: Path, unit_name: str | None = None) -> list[str]:
     """Release the named unit, or all that the settings list. Returns what to tell the user."""
-    unit = find_unit(unit_name)
     if root.resolve() == PACK or (root.exists() and not root.is_dir()):
         raise UserError(f"{root} cannot be a course. Name a new folder, or an nbgrader course.")
     outer = [folder for folder in root.resolve().parents if (folder / settings.FILENAME).exists()]
     if outer and not (root / settings.FILENAME).exists():
         raise UserError(f"{root} would be inside a course. For that one: gplab release {outer[0]}")
-    _write_configuration(root, unit, add_unit=bool(unit_name))
+    _write_configuration(root, unit_name.removeprefix("gp-") if unit_name else None)
     course = Course.open(root)
-    return release_units(
-        course, [find_unit(n) for n in ([unit.name] if unit_name else course.settings.units)]
-    )
+    names = [unit_name] if unit_name else course.settings.units
+    unset = [name for name in course.settings.homework if name not in course.settings.units]
+    return [
+        *release_units(course, [course.unit(name) for name in names]),
+        *(
+            f"Homework {name} is not among the units. To release it, add --unit {name}"
+            for name in unset
+        ),
+    ]
 
 
 def release_units(course: Course, units: list[Unit]) -> list[str]:
@@ -72,13 +80,15 @@ def release_units(course: Course, units: list[Unit]) -> list[str]:
         return [line for unit in units for line in _release_unit(course, unit)]
 
 
-def _write_configuration(root: Path, unit: Unit, add_unit: bool) -> None:
-    file = root / settings.FILENAME
-    if not file.exists():
-        write_whole(file, settings.template([unit.name]))
-    elif unit.name not in (listed := settings.load(root).units) and add_unit:
+def _write_configuration(root: Path, unit: str | None) -> None:
+    if not (root / settings.FILENAME).exists():
+        write_whole(
+            root / settings.FILENAME, settings.template([SHIPPED.unit(unit or "basics").name])
+        )
+    elif unit and unit not in (chosen := settings.load(root)).units:
+        known("unit or homework", unit, course_units(root, chosen))
         with settings.editing(root) as document:
-            document["units"] = [*listed, unit.name]
+            document["units"] = [*chosen.units, unit]
     config = root / CONFIG
     course_id = re.sub(r"[^A-Za-z0-9_.-]+", "-", root.resolve().name).strip("-") or "gp"
     if not config.exists():
@@ -91,6 +101,13 @@ def _write_configuration(root: Path, unit: Unit, add_unit: bool) -> None:
 
 def _release_unit(course: Course, unit: Unit) -> list[str]:
     """The handout is built from a list of what may go out, and then checked against it."""
+    if (
+        unit.lesson
+        and unit.name in course.settings.homework
+        and not course.released(unit.assignment)
+    ):
+        raise UserError(f"gplab has a unit called {unit.name}. Give your homework another name.")
+    replace(course.grading(unit), confined=False).require_all()
     source, folder = SourceFolder(course, unit), course.folder("release", ".", unit)
     told: list[str] = []
     with updating(course, unit, source.lesson, told):

@@ -1,16 +1,21 @@
 """The list of what may go to a student. Nothing else does."""
 
 import io
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from grader.checks.key import StoredKey
-from grader.marking.answers import Answers
-from grader.marking.settings import Settings
-from grader.marking.stubs import stub_text
 from grader.paths import NOTEBOOKS, PACK, PACKAGE, PUBLIC_TESTS
-from grader.student import figures, terms
+from grader.runner.libraries import allowed_words, package_of
+from grader.scoring.answers import Answers
+from grader.scoring.bank import SHIPPED
+from grader.scoring.checkout import Checkout
+from grader.scoring.settings import Settings
+from grader.scoring.stubs import stub_text
+from grader.student.handout import KEY_FILE, TARGETS_FILE, UNIT_FILE, Handout
 from grader.tasks import Unit
 
 PACKAGE_PARTS = ("*.py", "runner/*.py", "checks/*.py", "checks/*.ini", "student/*.py")
@@ -22,45 +27,54 @@ addopts = -p grader.student.pytest_plugin
 """
 
 
-def machinery(unit: Unit, settings: Settings) -> dict[str, bytes]:
+def machinery(unit: Unit) -> dict[str, bytes]:
     """The files that make a handout work on its own, by their path in it."""
 
     def place(path: Path) -> str:
         return path.relative_to(PACK).as_posix()
 
-    copied = [
-        *(PACK / name for name in ("run.py", "pins.txt", "LICENSE")),
-        *(PACK / "tasks").glob("*.toml"),
-        PUBLIC_TESTS / f"test_{unit.name}.py",
-        *(NOTEBOOKS / "figures").glob(f"{unit.name}*.*"),
-    ]
+    figures = [*(NOTEBOOKS / "figures").glob(f"{unit.name}[._]*")] if unit.lesson else []
+    copied = [*(PACK / name for name in ("run.py", "pins.txt", "LICENSE")), *figures]
     files = {place(path): path.read_bytes() for path in copied}
     for path in (path for part in PACKAGE_PARTS for path in PACKAGE.glob(part)):
         files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
-    targets = io.BytesIO()
-    np.savez_compressed(targets, **figures.all_targets(unit))
-    course_terms = terms.terms_text(
-        settings.limits, settings.task_points(unit), settings.technique_points
-    )
+    for task in (task for task in unit.tasks if task.public_tests.exists()):
+        files[place(PUBLIC_TESTS / task.public_tests.name)] = task.public_tests.read_bytes()
+    if figures:
+        np.savez_compressed(targets := io.BytesIO(), **Checkout().all_targets(unit))
+        files[place(TARGETS_FILE)] = targets.getvalue()
+    if packages := unit.rules.limits.libraries:
+        files["libraries.txt"] = "".join(f"{package_of(name)}\n" for name in packages).encode()
     return files | {
         "Makefile": (PACK / "student.mk").read_bytes(),
         "pytest.ini": PYTEST_INI.encode(),
-        place(StoredKey.path(unit)): StoredKey.text(unit, Answers(unit)).encode(),
-        place(terms.TERMS): course_terms.encode(),
-        place(figures.targets_file(unit)): targets.getvalue(),
+        place(KEY_FILE): StoredKey.text(unit, Answers(unit)).encode(),
+        place(UNIT_FILE): Handout.describe(unit, _drawn_with(unit, figures)).encode(),
     }
+
+
+def _drawn_with(unit: Unit, figures: list[Path]) -> list[Unit]:
+    """The functions of earlier units that this lesson calls, and nothing else of those units."""
+    code = "".join(file.read_text("utf-8") for file in (*figures, unit.lesson) if file)
+    called = set(re.findall(r"\b(?:f|yours)\.(\w+)", code)) - set(unit.task_names)
+    others = (
+        replace(other, tasks=tuple(task for task in other.tasks if task.name in called))
+        for other in SHIPPED.units().values()
+    )
+    return [other for other in others if other.tasks]
 
 
 def editable(unit: Unit, settings: Settings) -> dict[str, bytes]:
     """The files that an instructor may reword, the lesson aside."""
-    points = settings.task_points(unit)
-    due = settings.deadline.get(unit.name)
+    rules, due = unit.rules, settings.deadline.get(unit.name)
+    points = unit.max_scores | {
+        q.name: q.points or 0 for q in unit.questions if settings.written_questions
+    }
     cost = (
-        f"costs {settings.technique_points:g} points a task"
-        if settings.technique_points
+        f"costs {rules.technique_points:g} points a task"
+        if rules.technique_points
         else "costs nothing"
     )
-    written = f", and has written questions worth {settings.written_points:g} points each"
     readme = (
         (PACK / "handout" / "README.md")
         .read_text(encoding="utf-8")
@@ -70,11 +84,13 @@ def editable(unit: Unit, settings: Settings) -> dict[str, bytes]:
             notebook=unit.notebook,
             assignment=unit.assignment,
             task=unit.tasks[0].name,
-            questions=written if settings.written_questions else "",
+            questions=", and has the written questions" * (len(points) > len(unit.tasks)),
             points="\n".join(f"| `{name}` | {value:g} |" for name, value in points.items()),
             technique=f"Poor technique earns advice in `make test`, and {cost}.",
             deadline=f" The deadline is {due:%Y-%m-%d %H:%M} UTC." if due else "",
-            limits=settings.limits,
+            limits=rules.limits,
+            libraries=allowed_words(rules.limits.libraries),
+            jitter=rules.fill("{jitter}"),
         )
     )
     return {unit.filename: stub_text(unit).encode(), "README.md": readme.encode()}

@@ -12,12 +12,12 @@ from charset_normalizer import from_bytes
 
 from grader.course.core.course import Course
 from grader.errors import UserError
-from grader.marking import settings
-from grader.marking.stubs import stub_text
 from grader.notebooks import source as cell_text
-from grader.paths import HIDDEN_TESTS, SOLUTIONS
 from grader.runner import source
-from grader.tasks import Unit
+from grader.scoring import settings
+from grader.scoring.bank import Bank
+from grader.scoring.stubs import stub_text
+from grader.tasks import Task, Unit
 
 # These go out unasked, unless their path suggests that they are for staff.
 DATA_AND_TEXT = re.compile(r"\.(csv|tsv|dat|npy|npz|txt|md|png|jpe?g|gif|svg)$", re.IGNORECASE)
@@ -62,17 +62,18 @@ class LeakCheck:
 
     def _solves_a_task(self, text: str) -> bool:
         """Starter code is fine, if it returns nothing and ends by saying that it is unwritten."""
-        names = [task.name for task in self.unit.tasks]
+        names = self.unit.task_names
         if not re.search(rf"\b({'|'.join(names)}) *=|def +({'|'.join(names)})\b", text):
             return False
         try:
             statements = source.parse(text.encode(), names).statements
-        except source.Unreadable:
+        except source.UnreadableCode:
             return True
         for node in (s.node for s in statements if not s.binds.isdisjoint(names)):
             if isinstance(node, source.Function):
                 returns = (part for part in ast.walk(node) if isinstance(part, ast.Return))
-                if any(returns) or "NotImplementedError" not in ast.unparse(node.body[-1]):
+                steps = node.body[bool(ast.get_docstring(node)) :]
+                if any(returns) or (steps and "NotImplementedError" not in ast.unparse(steps[-1])):
                     return True
             elif isinstance(getattr(node, "value", None), ast.Lambda | ast.Name):
                 return True
@@ -80,11 +81,13 @@ class LeakCheck:
 
     @cached_property
     def _secret_phrases(self) -> set[tuple[str, ...]]:
-        files = (file for folder in (SOLUTIONS, HIDDEN_TESTS) for file in folder.rglob("*.*"))
-        secret = [
-            file.read_text("utf-8") for file in files if file.suffix in (".py", ".md", ".toml")
-        ]
-        public = [stub_text(unit) for unit in self.course.known_units.values()]
+        bank = Bank(self.course.root)
+        tasks = [Task(name, root=file.parents[1]) for name, file in bank.task_files.items()]
+        files = (file for task in tasks for file in (task.solution, task.table, task.hidden_tests))
+        secret = [file.read_text("utf-8", "replace") for file in files if file.exists()]
+        units = self.course.known_units.values()
+        secret += (question.guide for unit in units for question in unit.questions)
+        public = [stub_text(unit) for unit in units if unit.lesson or unit.name == self.unit.name]
         public += (text for data in self._ours for text in _cells(data.decode(errors="replace")))
         return {p for text in secret for p in _phrases(text)}.difference(*map(_phrases, public))
 

@@ -9,7 +9,7 @@ from grader.course.core.course import Course
 from grader.course.release import handout
 from grader.course.release.leaks import may_go_out
 from grader.errors import UserError
-from grader.marking.files import digest, update
+from grader.scoring.files import digest, update
 from grader.tasks import Unit
 
 MARKS_HEADING = b"\n## Marks"  # from here on, the README states the settings
@@ -50,7 +50,7 @@ class SourceFolder:
         self.present = contents(self.path)
         if self.present and not self.written and not course.released(unit.assignment):
             raise UserError(f"{self.path} exists and was not made by gplab. Move it away first.")
-        self.shipped = lesson.fit(lesson.read_notebook(unit.lesson), unit, course.settings)
+        self.shipped = lesson.fit(lesson.first_lesson(unit), unit, course.settings)
         self.lesson = self.shipped
         if self._is_edited(unit.notebook):
             own = lesson.read_notebook(self.path / unit.notebook)
@@ -69,7 +69,7 @@ class SourceFolder:
             marks = ours["README.md"][ours["README.md"].index(MARKS_HEADING) :]
             theirs["README.md"] = theirs["README.md"].partition(MARKS_HEADING)[0] + marks
         theirs = {name: data for name, data in theirs.items() if data != ours[name]}
-        ours |= handout.machinery(unit, course.settings)
+        ours |= handout.machinery(unit)
         added = sorted(present.keys() - ours.keys() - self.written.keys())
         added = [name for name in added if "/." not in f"/{name}"]
         theirs |= {name: present[name] for name in added if may_go_out(course, unit, name)}

@@ -10,7 +10,7 @@ from grader.course.pages import markup
 from grader.course.pages.markup import counted
 from grader.course.report.overview import LOW, MISSING, Overview
 from grader.errors import UserError
-from grader.marking.files import write_whole
+from grader.scoring.files import write_whole
 from grader.tasks import Unit
 from grader.terminal import wrap
 

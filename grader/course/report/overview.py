@@ -100,10 +100,10 @@ class Overview:
         """The commonest first."""
         found: dict[tuple[str, str], Mistake] = {}
         for row, result in self._results():
-            if result.mistake:
-                key = result.name, result.mistake
+            if result.finding:
+                key = result.name, result.finding.id
                 mistake = found.setdefault(key, Mistake(*key, Counter(), []))
-                mistake.explanations[result.detail.get("Likely", "")] += 1
+                mistake.explanations[result.finding.says] += 1
                 mistake.students.append(row)
         return sorted(found.values(), key=lambda mistake: -len(mistake.students))
 

@@ -1,1 +1,0 @@
-"""The side that knows the answers: references, hidden suites and the catalogue of mistakes."""

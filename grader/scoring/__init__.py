@@ -1,0 +1,1 @@
+"""Score code. This package knows the answers, and nothing of nbgrader."""
