@@ -2,7 +2,7 @@
 include student.mk
 
 BIN = .venv/bin
-.PHONY: setup demo check bench
+.PHONY: setup demo check bench accuracy
 
 setup: ## install gplab and nbgrader into .venv, for instructors
 	@$(RUN) setup course
@@ -20,3 +20,7 @@ check: ## the project's own tests, linter and type checker
 bench: ## time gplab against stock nbgrader; ROWS="grade test" picks rows
 	@$(RUN) setup dev
 	$(BIN)/python -m benchmarks $(ROWS)
+
+accuracy: ## grade the labelled answers in benchmarks/answers
+	@$(RUN) setup dev
+	$(BIN)/python -m benchmarks.accuracy

@@ -18,7 +18,7 @@ PINS = ROOT / "pins.txt"
 LIBRARIES = ROOT / "libraries.txt"  # what a course allows besides the usual ones
 IS_CHECKOUT = (ROOT / "pyproject.toml").exists()
 EXTRA = LIBRARIES.read_text().split() if LIBRARIES.exists() else []
-CHECKING = ["numpy", "scipy", "matplotlib", "pytest", *EXTRA]
+CHECKING = ["numpy", "scipy", "matplotlib", "pytest", "charset-normalizer", *EXTRA]
 # Each layer holds all that the ones before it do.
 LAYERS = {
     "check": CHECKING,

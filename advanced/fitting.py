@@ -112,7 +112,7 @@ def fit_hyperparameters(
     with or without a gradient, and scipy.optimize is allowed.
 
     X is (N, d), y is (N,) and starts is (R, 3) with R >= 1. Each row of starts
-    is a log_params, as above, and lies within the bounds.
+    is the logs of lengthscale, variance and noise_var, and lies within the bounds.
     Return (lengthscale, variance, noise_var): three numbers, not their logs.
 
     You are graded on data with more than one optimum, and one of the starts is

@@ -39,7 +39,7 @@ Test = TypeVar("Test", bound=Callable[..., None])
 
 
 def criterion(name: str, weight: float = 1) -> Callable[[Test], Test]:
-    """Give a test the name that students see, and its share of the task's points."""
+    """Give a test the name that students see, and its share of a right answer's points."""
 
     def mark(test: Test) -> Test:
         vars(test)["criterion"] = name, weight

@@ -1,7 +1,7 @@
 """A task, a written question, and a unit: a list of both, set under a course's rules."""
 
 import difflib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -21,6 +21,7 @@ class Task:
     hints: Sequence[str] = ()
     advice: Sequence[str] = ()  # the kinds of poor technique to look for
     memory_mb: int | None = None  # where the task's contract sets its own limit
+    credit: Mapping[str, float] = field(default_factory=dict)  # by mistake, where a course says
     root: Path = PACK  # gplab's own folder, or a course
 
     @property

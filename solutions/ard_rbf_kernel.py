@@ -97,4 +97,10 @@ def examples() -> Iterator[Example]:
         (PLANE * units, PROBES * units, units, 1e-3),
         "edge",
     )
+    yield Example(
+        "2 points and 1 in 12 dimensions, lengthscales from 2 to 4",
+        (np.tile(SQUARE, 6), np.tile(MIRROR[:1], 6), np.linspace(2, 4, 12)),
+        "edge",
+    )
+    yield Example("points 8 lengthscales apart", (ORIGIN, CORNER, np.array([3.0, 0.5])), "edge")
     yield Example("30 and 24 points", (*MANY, np.ones(1)), "technique")

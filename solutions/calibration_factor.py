@@ -43,7 +43,7 @@ def examples() -> Iterator[Example]:
         (np.array([3.0, -2.0]), np.array([1.0, 1.5]), np.array([4.0, 0.25])),
     )
     yield Example("4 observations, each with its own variance", (y, MEANS, VARS))
-    yield Example("the same with variances 100 times as large", (y, MEANS, 100 * VARS))
+    yield Example("4 observations with variances 100 times as large", (y, MEANS, 100 * VARS))
     yield Example("4 observations, all with variance 2.5", (y, MEANS, np.full(4, 2.5)))
     yield Example("3 observations, each 3 above its mean", (MEANS[:3] + 3, MEANS[:3], VARS[:3]))
     yield Example(

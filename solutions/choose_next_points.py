@@ -90,7 +90,9 @@ def examples() -> Iterator[Example]:
     yield Example(
         "2 points on a line, 7 of 10 candidates, noise_var 0.3", (TWO, line, TALL, 0.3, 7)
     )
-    yield Example("the same with a kernel whose k(x, x) varies", (TWO, line, SLOPED, 0.3, 7))
+    yield Example(
+        "7 of 10 candidates, with a kernel whose k(x, x) varies", (TWO, line, SLOPED, 0.3, 7)
+    )
     yield Example(
         "5 points on a line, all 10 candidates, noise_var 4", (LINE, line, SLOPED, 4.0, 10)
     )

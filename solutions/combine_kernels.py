@@ -95,4 +95,5 @@ def examples() -> Iterator[Example]:
     yield Example(
         "[[a, b]], where both have variance 0.0001", (LINE, OTHERS, [[faint, faint]]), "edge"
     )
+    yield Example("[[a]] on 2 points against a copy", (SQUARE, SQUARE.copy(), [[a]]), "edge")
     yield Example("30 and 24 points", (*MANY, [[a, b], [b, c]]), "technique")

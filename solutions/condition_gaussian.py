@@ -98,7 +98,10 @@ def examples() -> Iterator[Example]:
         "4 components, 2 and 0 observed, in that order",
         (mean4, COV4, np.array([2, 0]), vector(-1, 2)),
     )
-    yield Example("the same with other values", (mean4, COV4, np.array([2, 0]), vector(4, 0.5)))
+    yield Example(
+        "4 components, 2 and 0 observed, with different values",
+        (mean4, COV4, np.array([2, 0]), vector(4, 0.5)),
+    )
     yield Example(
         "4 components, 3, 0 and 2 observed, in that order",
         (mean4, COV4, np.array([3, 0, 2]), vector(2, -1.5, 0)),
@@ -116,6 +119,9 @@ def examples() -> Iterator[Example]:
         "two observed components that all but coincide",
         (np.zeros(3), TWINS, np.array([0, 1]), vector(1, 1.1)),
         "edge",
+    )
+    yield Example(
+        "a mean and a value near 1e-7", (1e-7 * mean3, COV3, np.array([2]), vector(3e-7)), "edge"
     )
     yield Example(
         "12 components, 6 observed",

@@ -49,8 +49,8 @@ def examples() -> Iterator[Example]:
     yield Example("mean 2, var 9, best 2", (np.array([2.0]), np.array([9.0]), 2.0))
     yield Example("mean 1, var 0.25, best 1.5", (np.array([1.0]), np.array([0.25]), 1.5))
     yield Example("4 points, best 1.5", (MEANS, VARS, 1.5))
-    yield Example("the same with best -2", (MEANS, VARS, -2.0))
-    yield Example("the same with best 5", (MEANS, VARS, 5.0))
+    yield Example("4 points with best -2", (MEANS, VARS, -2.0))
+    yield Example("4 points with best 5", (MEANS, VARS, 5.0))
     x = AXIS[:, 0]
     yield Example("means from -3 to 4, var 0.5, best 1", (x, np.full(len(x), 0.5), 1.0), curve=x)
     known = np.array([3.0, -2.0, 1.0])

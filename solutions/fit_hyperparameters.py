@@ -50,7 +50,7 @@ def fit_hyperparameters(
     with or without a gradient, and scipy.optimize is allowed.
 
     X is (N, d), y is (N,) and starts is (R, 3) with R >= 1. Each row of starts
-    is a log_params, as above, and lies within the bounds.
+    is the logs of lengthscale, variance and noise_var, and lies within the bounds.
     Return (lengthscale, variance, noise_var): three numbers, not their logs.
 
     You are graded on data with more than one optimum, and one of the starts is
@@ -124,6 +124,7 @@ def examples() -> Iterator[Example]:
     slope = np.array([0.5, 2.5, 2.5, 3, 2.5, 4.5, 6, 5, 5, 6.5])
     toss_up = np.array([2, 1.5, 1, 3, 4.5, 5, 4, 4.5, 6, 7])
     # The units and starts are ones from which even Powell's method, which leaps, finds the best.
+    # Each start is a factor of 2 or more from every bound, which can flatten a first simplex.
     yield Example("10 points, one start", (x / 4, ripple, np.log([(0.4, 10, 0.04)])))
     yield Example(
         "10 points, the better start last",
@@ -139,7 +140,7 @@ def examples() -> Iterator[Example]:
     )
     yield Example(
         "10 small targets, for which noise_var ends on its lower bound",
-        (x / 4, ripple / 40, np.log([(0.45, 0.007, 1.001e-4)])),
+        (x / 4, ripple / 40, np.log([(0.5, 0.005, 2.1e-4)])),
         "edge",
     )
     yield Example(
@@ -147,6 +148,11 @@ def examples() -> Iterator[Example]:
     )
     yield Example(
         "10 distant points, for which lengthscale ends on its upper bound",
-        (x * 1500, slope, np.log([(9999, 15, 1.5)])),
+        (x * 1500, slope, np.log([(4000, 5, 1.5)])),
+        "edge",
+    )
+    yield Example(
+        "10 close points with targets in the tens, so the parameters differ hugely in size",
+        (x / 500, ripple * 15, np.log([(0.0042, 800, 9)])),
         "edge",
     )

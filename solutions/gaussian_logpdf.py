@@ -66,15 +66,15 @@ def examples() -> Iterator[Example]:
         (vector(1, -2), vector(0, 0), rows((0.25, 0), (0, 9))),
     )
     yield Example("3 correlated components", (z3, mean3, COV3))
-    yield Example("the same with z at the mean", (mean3.copy(), mean3, COV3))
-    yield Example("the same z and mean with another cov", (z3, mean3, chain(3)))
+    yield Example("3 correlated components with z at the mean", (mean3.copy(), mean3, COV3))
+    yield Example("3 components in a chain", (z3, mean3, chain(3)))
     yield Example("3 correlated components with small variances", (z3 / 10, mean3 / 10, COV3 / 50))
     yield Example("4 correlated components", (vector(1, 0, -3, 2), vector(-1, 0.5, 0, 1), COV4))
     yield Example("two components that all but coincide", (z3 / 10, mean3 / 10, TWINS), "edge")
-    yield Example("z so far out that the density underflows", (40 * z3, mean3, COV3), "edge")
+    yield Example("z so far out that the density underflows", (2000 * z3, mean3, COV3), "edge")
     yield Example(
-        "110 components of variance 0.001, so that det(cov) underflows",
-        (np.full(110, 0.02), np.zeros(110), 0.001 * np.eye(110)),
+        "220 components of variance 0.001, so that det(cov) and its root underflow",
+        (np.full(220, 0.02), np.zeros(220), 0.001 * np.eye(220)),
         "edge",
     )
     yield Example("12 components", (np.ones(12), np.zeros(12), chain(12)), "technique")

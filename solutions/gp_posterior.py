@@ -121,10 +121,12 @@ def examples() -> Iterator[Example]:
     )
     yield Example("3 points on a line, 4 test points, noise_var 0.3", (LINE, Y3, OTHERS, TALL, 0.3))
     yield Example(
-        "the same with prior mean 2 - 0.5 x", (LINE, Y3, OTHERS, TALL, 0.3, Trend(2.0, -0.5))
+        "3 points on a line with prior mean 2 - 0.5 x",
+        (LINE, Y3, OTHERS, TALL, 0.3, Trend(2.0, -0.5)),
     )
     yield Example(
-        "the same with another kernel, and mean_fn=None", (LINE, Y3, OTHERS, SLOPED, 0.3, None)
+        "3 points on a line with a kernel whose k(x, x) varies, and mean_fn=None",
+        (LINE, Y3, OTHERS, SLOPED, 0.3, None),
     )
     yield Example(
         "3 points and 3 test points on a line, noise_var 2.5, prior mean x - 1",
@@ -151,6 +153,7 @@ def examples() -> Iterator[Example]:
         (REPEATED, np.arange(7.0), LINE - 0.5, TALL, 1e-4),
         "edge",
     )
+    yield Example("targets near 1e-7", (LINE, 1e-7 * Y3, OTHERS[:2], TALL, 0.3), "edge")
     yield Example(
         "20 points, 24 test points",
         (grid(0, 3, 20), np.ones(20), grid(0, 2, 24), RBF, 0.1),

@@ -82,8 +82,13 @@ def examples() -> Iterator[Example]:
         (TWO, y2, HALF, RBF, 0.01),
     )
     yield Example("3 points on a line, 4 test points, noise_var 0.3", (LINE, y3, OTHERS, TALL, 0.3))
-    yield Example("the same with other targets", (LINE, 1 - 2 * y3, OTHERS, TALL, 0.3))
-    yield Example("the same with another kernel", (LINE, 1 - 2 * y3, OTHERS, SLOPED, 0.3))
+    yield Example(
+        "3 points on a line with different targets", (LINE, 1 - 2 * y3, OTHERS, TALL, 0.3)
+    )
+    yield Example(
+        "3 points on a line with a kernel whose k(x, x) varies",
+        (LINE, 1 - 2 * y3, OTHERS, SLOPED, 0.3),
+    )
     yield Example(
         "3 points and 3 test points on a line, noise_var 2.5", (LINE, y3, OTHERS[:3], TALL, 2.5)
     )

@@ -87,8 +87,12 @@ def examples() -> Iterator[Example]:
         "x = [0, 1], unit RBF, noise_var 0.01, test point 0.5", call(TWO, HALF, RBF, 0.01)
     )
     yield Example("3 points on a line, 4 test points, noise_var 0.3", call(LINE, OTHERS, TALL, 0.3))
-    yield Example("the same with a kernel whose k(x, x) varies", call(LINE, OTHERS, SLOPED, 0.3))
-    yield Example("the same with other test points", call(LINE, OTHERS - 0.5, SLOPED, 0.3))
+    yield Example(
+        "3 points on a line with a kernel whose k(x, x) varies", call(LINE, OTHERS, SLOPED, 0.3)
+    )
+    yield Example(
+        "3 points on a line with different test points", call(LINE, OTHERS - 0.5, SLOPED, 0.3)
+    )
     yield Example(
         "3 points and 3 test points on a line, noise_var 2.5", call(LINE, OTHERS[:3], SLOPED, 2.5)
     )

@@ -87,8 +87,10 @@ def examples() -> Iterator[Example]:
     yield Example("x = [0, 1], y = [1, 2], unit RBF, noise_var 0.01", (TWO, Y2, RBF, 0.01))
     yield Example("3 points on a line, noise_var 0.3", (LINE[:3], Y5[:3], TALL, 0.3))
     yield Example("5 points on a line, noise_var 0.3", (LINE, Y5, TALL, 0.3))
-    yield Example("the same with other targets", (LINE, 1 - 2 * Y5, TALL, 0.3))
-    yield Example("the same with a kernel whose k(x, x) varies", (LINE, 1 - 2 * Y5, SLOPED, 0.3))
+    yield Example("5 points on a line with different targets", (LINE, 1 - 2 * Y5, TALL, 0.3))
+    yield Example(
+        "5 points on a line with a kernel whose k(x, x) varies", (LINE, 1 - 2 * Y5, SLOPED, 0.3)
+    )
     yield Example("2 points in the plane, noise_var 2.5", (PLANE[:2], Y2, SLOPED, 2.5))
     yield Example("5 points in the plane, noise_var 0.05", (PLANE, Y5, SLOPED, 0.05))
     x = AXIS[::2]

@@ -79,8 +79,10 @@ def examples() -> Iterator[Example]:
     y2, y3 = np.array([1.0, 2.0]), THREE_TARGETS
     yield Example("x = [0, 1], y = [1, 2], unit RBF, noise_var 0.01", (rows(0, 1), y2, RBF, 0.01))
     yield Example("3 points on a line, noise_var 0.3", (LINE, y3, TALL, 0.3))
-    yield Example("the same with other targets", (LINE, 1 - 2 * y3, TALL, 0.3))
-    yield Example("the same with another kernel", (LINE, 1 - 2 * y3, SLOPED, 0.3))
+    yield Example("3 points on a line with different targets", (LINE, 1 - 2 * y3, TALL, 0.3))
+    yield Example(
+        "3 points on a line with a kernel whose k(x, x) varies", (LINE, 1 - 2 * y3, SLOPED, 0.3)
+    )
     yield Example("2 points in the plane, noise_var 2.5", (SQUARE, y2, SLOPED, 2.5))
     yield Example("4 points in three dimensions", (SPACE, np.arange(4.0), SLOPED, 0.05))
     yield Example(
@@ -88,6 +90,9 @@ def examples() -> Iterator[Example]:
         (LINE, y3 / 1000, Smooth(3.0, 0.001), 1e-4),
     )
     yield Example("one point in three dimensions", (SPACE[:1], y3[:1], SLOPED, 0.1), "edge")
+    yield Example(
+        "targets so large that the density underflows", (LINE, 40 * y3, TALL, 0.3), "edge"
+    )
     yield Example("repeated points", (REPEATED, np.arange(7.0), TALL, 0.2), "edge")
     yield Example(
         "200 points with noise_var 0.0001, where det(Ky) is 1e-764",

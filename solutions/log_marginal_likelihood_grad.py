@@ -91,7 +91,9 @@ def examples() -> Iterator[Example]:
     y2, y3 = np.array([1.0, 2.0]), THREE_TARGETS
     yield Example(*example("x = [0, 1], y = [1, 2]", rows(0, 1), y2, 2, 3, 0.5))
     yield Example(*example("3 points on a line", LINE, y3, 1.5, 4, 0.3))
-    yield Example(*example("the same with other targets", LINE, 1 - 2 * y3, 1.5, 4, 0.3))
+    yield Example(
+        *example("3 points on a line with different targets", LINE, 1 - 2 * y3, 1.5, 4, 0.3)
+    )
     yield Example(*example("3 points on a line", LINE, y3, 0.7, 0.4, 2.5))
     yield Example(*example("2 points in the plane", SQUARE, y2, 2.5, 0.6, 0.2))
     yield Example(*example("3 points in the plane", PLANE, y3, 1.8, 2.5, 0.05))

@@ -143,4 +143,9 @@ def examples() -> Iterator[Example]:
         (LINE * 700, OTHERS * 700, 200.0, 50.0),
         "edge",
     )
+    yield Example(
+        "2 points in the plane against a copy, lengthscale 1, variance 0.5",
+        (SQUARE, SQUARE.copy(), 1.0, 0.5),
+        "edge",
+    )
     yield Example("30 and 24 points", MANY, "technique")

@@ -85,4 +85,12 @@ def examples() -> Iterator[Example]:
         "edge",
     )
     yield Example("long distances, lengthscale 500", (LINE * 700, OTHERS * 700, 500.0), "edge")
+    yield Example(
+        "3 points on a line and 4 others, default parameters", (LINE, OTHERS - 0.5), "edge"
+    )
+    yield Example(
+        "2 points and 1 in 12 dimensions, lengthscale 3",
+        (np.tile(SQUARE, 6), np.tile(MIRROR[:1], 6), 3.0),
+        "edge",
+    )
     yield Example("30 and 24 points", (grid(0, 3, 30), grid(0, 2, 24)), "technique")

@@ -121,7 +121,7 @@ def examples() -> Iterator[Example]:
         (PLANE, 3 * Y3, PLANE.copy(), SLOPED, 4.0, 1000),
     )
     yield Example(
-        "the same with other targets, noise_var 0.1, 3 draws",
+        "3 points in the plane with different targets, noise_var 0.1, 3 draws",
         (PLANE, -2 * Y3, PLANE.copy(), SLOPED, 0.1, 3),
     )
     yield Example(

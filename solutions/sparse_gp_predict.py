@@ -133,9 +133,11 @@ def examples() -> Iterator[Example]:
         "5 points on a line, 4 test points, 2 inducing points, noise_var 0.3",
         (LINE, Y5, tests, inducing, TALL, 0.3),
     )
-    yield Example("the same with other targets", (LINE, 1 - 2 * Y5, tests, inducing, TALL, 0.3))
     yield Example(
-        "the same with a kernel whose k(x, x) varies",
+        "5 points on a line with different targets", (LINE, 1 - 2 * Y5, tests, inducing, TALL, 0.3)
+    )
+    yield Example(
+        "5 points on a line with a kernel whose k(x, x) varies",
         (LINE, 1 - 2 * Y5, tests, inducing, SLOPED, 0.3),
     )
     yield Example(

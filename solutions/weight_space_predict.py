@@ -117,9 +117,10 @@ def examples() -> Iterator[Example]:
         (*straight, np.eye(2), 0.3),
     )
     yield Example(
-        "the same with prior variances 4 and 0.25", (*straight, rows((4, 0), (0, 0.25)), 0.3)
+        "features 1 and x with prior variances 4 and 0.25",
+        (*straight, rows((4, 0), (0, 0.25)), 0.3),
     )
-    yield Example("the same with prior_cov [[2, 1], [1, 2]]", (*straight, COV2, 0.3))
+    yield Example("features 1 and x with prior_cov [[2, 1], [1, 2]]", (*straight, COV2, 0.3))
     yield Example(
         "3 features, 3 points and 3 test points, noise_var 2.5",
         (powers(LINE, 3), Y3, powers(OTHERS[:3], 3), COV3, 2.5),
@@ -141,6 +142,11 @@ def examples() -> Iterator[Example]:
     yield Example(
         "features 1 and x, prior variances of 0.002, noise_var 0.0002",
         (*straight, 0.002 * np.eye(2), 2e-4),
+        "edge",
+    )
+    yield Example(
+        "features 1 and x, prior variances of 0.002, noise_var 1.5",
+        (*straight, 0.002 * np.eye(2), 1.5),
         "edge",
     )
     yield Example(

@@ -14,6 +14,7 @@ import numpy as np
 
 from grader.checks.allowances import allowed_jitter, widened
 from grader.checks.expect import Expectation, Fault, Shaped
+from grader.checks.form import Reading
 
 ALARM = 1e-11
 SURPRISE = -math.log(ALARM)
@@ -44,6 +45,9 @@ class Draws(Expectation):
         """Variances and principal axes, largest first. Along these, draws are independent."""
         variances, axes = np.linalg.eigh(self.cov)
         return np.maximum(variances[::-1], 0), axes[:, ::-1]
+
+    def read(self, value: Any, turned: bool) -> Reading:
+        return Shaped((self.n, len(self.mean))).read(value, turned)
 
     def fault(self, value: Any) -> Fault | None:
         if malformed := Shaped((self.n, len(self.mean))).fault(value):
@@ -104,8 +108,6 @@ class Draws(Expectation):
         form = {"shape": list(value.shape), "finite": bool(np.isfinite(value).all())}
         if self.n < MANY and not Shaped((self.n, len(self.mean))).fault(value):
             return {"form": form, "vague": True}
-        if value.shape == (len(self.mean), self.n) != (self.n, len(self.mean)):
-            value = value.T
         if self.n < MANY or Shaped((self.n, len(self.mean))).fault(value):
             return {"form": form}
         along = self._along_axes(value)

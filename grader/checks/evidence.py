@@ -25,9 +25,8 @@ def place(program: Program, line: int) -> Place | None:
 def public_failure(program: Program, title: str, trial: Trial) -> WrongCall:
     error = trial.outcome.error if trial.fault else None
     where = place(program, error.line) if error else None
-    return WrongCall(
-        title, trial.fault.text if trial.fault else "", where, trial.outcome.printed.strip()
-    )
+    fault = trial.fault or trial.as_returned
+    return WrongCall(title, fault.text if fault else "", where, trial.outcome.printed.strip())
 
 
 def hidden_failure(program: Program, criterion: str, trial: Trial | None) -> WrongHiddenCall:

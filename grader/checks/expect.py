@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from grader.runner.wire import Opaque, Outcome
+from grader.checks.form import Reading, read_array
+from grader.runner.wire import Listed, Opaque, Outcome
 
 # Two results show the same mistake if they differ by this share of the mistake's own effect.
 SAME_MISTAKE = 0.005
@@ -27,6 +28,10 @@ class Expectation:
     def fault(self, value: Any) -> Fault | None:
         raise NotImplementedError
 
+    def read(self, value: Any, turned: bool) -> Reading:
+        """The result in the stated form, if it can be read so in only one way."""
+        return value, set()
+
     def summarise(self, value: Any) -> Any:
         """What to keep of a result in order to recognise it again."""
         return value
@@ -46,6 +51,9 @@ class Shaped(Expectation):
 
     shape: tuple[int, ...]
 
+    def read(self, value: Any, turned: bool) -> Reading:
+        return read_array(value, self.shape, turned)
+
     def fault(self, value: Any) -> Fault | None:
         wanted = f"an array of shape {self.shape}" if self.shape else "a single number"
         if not isinstance(value, np.ndarray) or value.dtype == bool:
@@ -63,6 +71,10 @@ class Close(Expectation):
 
     want: Any
     slack: Any = 0.0
+
+    def read(self, value: Any, turned: bool) -> Reading:
+        want = np.asarray(self.want)
+        return read_array(value, want.shape, turned, whole=want.dtype.kind == "i")
 
     def fault(self, value: Any) -> Fault | None:
         want = np.asarray(self.want)
@@ -98,6 +110,19 @@ class Parts(Expectation):
         if isinstance(value, np.ndarray) and value.shape[:1] == (len(self.parts),):
             return [np.asarray(row) for row in value]  # it unpacks as a tuple would
         return value if isinstance(value, list) and len(value) == len(self.parts) else None
+
+    def read(self, value: Any, turned: bool) -> Reading:
+        slips, count = set(), len(self.parts)
+        is_table = isinstance(value, np.ndarray) and value.ndim == 2 and value.shape[1] == count
+        if is_table and (len(value) != count or turned):  # a part in each column
+            value, slips, turned = value.T, {"transposed"}, False
+        if (values := self._split(value)) is None:
+            return value, set()
+        readings = [p.read(v, turned) for p, v in zip(self.parts.values(), values, strict=True)]
+        found = set().union(*(each for _, each in readings))
+        # A row of single numbers has a spare axis. It is no table that was turned.
+        is_row = is_table and np.shape(value)[-1] == 1 and "extra-axis" in found
+        return [item for item, _ in readings], found if is_row else slips | found
 
     def fault(self, value: Any) -> Fault | None:
         if (values := self._split(value)) is None:
@@ -139,6 +164,10 @@ class Either(Expectation):
 
     options: list[Expectation]
 
+    def read(self, value: Any, turned: bool) -> Reading:
+        readings = [option.read(value, turned) for option in self.options]
+        return next((reading for reading in readings if reading[1]), readings[0])
+
     def judge(self, outcome: Outcome) -> Fault | None:
         faults = [option.judge(outcome) for option in self.options]
         return faults[0] if all(faults) else None
@@ -160,8 +189,8 @@ def within(want: Any, *drifted: Any, rtol: float = 1e-7, atol: float = 0.0) -> C
 def describe(value: Any) -> str:
     if isinstance(value, Opaque):
         return value.description
-    if isinstance(value, list):
-        return f"a list or tuple of {len(value)}"
+    if isinstance(value, list | Listed):
+        return f"a list or tuple of {len(value.array if isinstance(value, Listed) else value)}"
     if not isinstance(value, np.ndarray):
         return "None"
     if value.dtype == bool:
@@ -173,6 +202,8 @@ def _alike(a: Any, b: Any) -> bool:
     """Rough equality of results that have the wrong form."""
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(_alike, a, b))
+    if isinstance(a, Listed) and isinstance(b, Listed):
+        return _alike(a.array, b.array)
     if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)):
         return type(a) is type(b) and a == b
     scale = np.abs(b[np.isfinite(b)].astype(float)).max(initial=0)

@@ -7,6 +7,7 @@ HIDDEN_FAULTS = {
     "raised": "an exception",
     "type": "a result of the wrong type",
     "shape": "a result of the wrong shape",
+    "form": "the right numbers, but not in the stated form, or with an argument changed",
     "nan": "nan or inf",
     "values": "wrong values",
 }

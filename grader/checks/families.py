@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.draws import Draws
-from grader.checks.expect import Close, Raises, Shaped, describe
+from grader.checks.expect import Close, Raises, Shaped
 from grader.checks.key import TaskKey
 from grader.checks.proxy import Trial
 from grader.checks.result import Finding
@@ -19,6 +18,25 @@ from grader.checks.result import Finding
 PATTERN_RTOL = 1e-4  # on top of the example's own slack
 LOOSE = 0.01  # where this much slack is allowed, as for a fit, any pattern would match
 MIN_EVIDENCE = 3  # distinct numbers that a pattern must explain
+
+# Features of the point sets that can separate the failing calls from the passing ones.
+SPLITS: dict[str, tuple[Callable[[list[np.ndarray]], bool], str]] = {
+    "only-one-dimension": (
+        lambda sets: any(points.shape[1] > 1 for points in sets),
+        "It is right for points with one coordinate and wrong for more. Each row is one point: is "
+        "every column used, and combined before anything else is done?",
+    ),
+    "only-equal-sizes": (
+        lambda sets: len(set(map(len, sets))) > 1,
+        "It is right only when the sets of points are equally large. Write down the shape of each "
+        "array for sets of 3 and 5 points.",
+    ),
+    "only-the-same-points": (
+        lambda sets: len({points.tobytes() for points in sets}) > 1,
+        "It is right only when the sets of points are the same set. For different sets the matrix "
+        "is not symmetric, and need not be square.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -46,8 +64,11 @@ def in_results(task_key: TaskKey, trials: list[Trial]) -> Finding | None:
         return Finding("wrong-exception", "It gives up rightly, but not with the stated exception.")
     if all(t.outcome.value is None and not t.outcome.error for t in wrong):
         return Finding("no-return", "The function returns None. Does every path reach a return?")
-    if all(_is_list_for_array(trial) for trial in wrong):
-        return Finding("not-an-array", "It returns a list or tuple. Return one NumPy array.")
+    return next(filter(None, _in_each_part(task_key, trials)), None)
+
+
+def _in_each_part(task_key: TaskKey, trials: list[Trial]) -> Iterator[Finding | None]:
+    """For each array of the results that is wrong, the pattern that explains it."""
     by_name: dict[str, list[Pair]] = {}
     for trial in trials:
         if not trial.outcome.error:
@@ -56,36 +77,7 @@ def in_results(task_key: TaskKey, trials: list[Trial]) -> Finding | None:
                 by_name.setdefault(name, []).append(pair)
     for name, pairs in by_name.items():
         if any(pair.is_wrong for pair in pairs):
-            found = _wrong_form(name, pairs) or next(_wrong_numbers(task_key, name, pairs), None)
-            if found:
-                return found
-    return None
-
-
-def _is_list_for_array(trial: Trial) -> bool:
-    value = trial.outcome.value
-    is_list = isinstance(value, list) or describe(value) == "a list"
-    return is_list and isinstance(trial.expected, Close | Draws)
-
-
-def _wrong_form(name: str, pairs: list[Pair]) -> Finding | None:
-    wrong = [pair for pair in pairs if pair.is_wrong]
-    if not all(isinstance(pair.got, np.ndarray) for pair in wrong):
-        return None
-    if all(pair.got.shape == pair.want.shape and pair.equals(pair.want) for pair in wrong):
-        return None  # a small error in the values, which every pattern below would fit
-    if all(pair.equals(pair.want.T) for pair in wrong):
-        return Finding("transposed", f"The {name} is transposed. Which index picks the row?")
-    if all(p.got.size == p.want.size and p.equals(p.want.reshape(p.got.shape)) for p in wrong):
-        if all(pair.got.ndim > pair.want.ndim for pair in wrong):
-            says = f"The numbers are right, but the {name} has an axis too many. Where from?"
-            return Finding("extra-axis", says)
-        return Finding(
-            "axis-lost",
-            f"The numbers are right, but the {name} has lost an axis. Its shape must be the "
-            "stated one even when a size is 1, so beware of squeezing or flattening.",
-        )
-    return None
+            yield next(_wrong_numbers(task_key, name, pairs), None)
 
 
 def _wrong_numbers(task_key: TaskKey, name: str, pairs: list[Pair]) -> Iterator[Finding]:
@@ -106,6 +98,8 @@ def _wrong_numbers(task_key: TaskKey, name: str, pairs: list[Pair]) -> Iterator[
 
     # An error too slight to show against the patterns' own tolerance would fit several of them.
     is_gross = not all(pair.equals(pair.want) for pair in pairs)
+    if explains(lambda p: p.want.T if p.want.shape == p.want.T.shape else np.nan):
+        yield Finding("reordered", f"Your {name} is transposed. Which index picks the row?")
     yours = f"Your {name} is the right one"
     if explains(lambda p: -p.want):
         yield Finding("sign", f"{yours} with the opposite sign.")
@@ -162,31 +156,34 @@ def in_inputs(task_key: TaskKey, trials: list[Trial]) -> Finding | None:
             )
             return Finding("stale-result", says)
 
-    def point_sets(trial: Trial) -> list[tuple[int, ...]]:
-        named = zip(task_key.parameters, trial.args, strict=False)
-        return [np.shape(arg) for name, arg in named if name.startswith("X")]
+    def has_several(trial: Trial) -> bool:  # broadcasting can save a call with a single point
+        return min(map(len, _point_sets(task_key, trial)), default=0) > 1
 
-    splits: list[tuple[Callable[[Trial], bool], Finding]] = [
-        (
-            lambda trial: any(shape[1] > 1 for shape in point_sets(trial)),
-            Finding(
-                "only-one-dimension",
-                "It is right for points with one coordinate and wrong for more. Each row is one "
-                "point: is every column used, and combined before anything else is done?",
-            ),
-        ),
-        (
-            lambda trial: len({shape[0] for shape in point_sets(trial)}) > 1,
-            Finding(
-                "only-equal-sizes",
-                "It is right only when the sets of points are equally large. Write down the "
-                "shape of each array for sets of 3 and 5 points.",
-            ),
-        ),
-    ]
-    wrong = [trial for trial in trials if trial.fault]
-    for has_feature, finding in splits:
-        exposed = [trial for trial in trials if has_feature(trial)]
-        if all(map(has_feature, wrong)) and len(wrong) == len(exposed) < len(trials):
-            return finding
+    for name, (has_feature, says) in SPLITS.items():
+        exposed = [trial for trial in trials if has_feature(_point_sets(task_key, trial))]
+        plain = [trial for trial in trials if not has_feature(_point_sets(task_key, trial))]
+        is_cause = any(map(has_several, plain)) and not any(trial.fault for trial in plain)
+        if is_cause and all(trial.fault for trial in filter(has_several, exposed)):
+            return Finding(name, says)
     return None
+
+
+def _point_sets(task_key: TaskKey, trial: Trial) -> list[np.ndarray]:
+    named = zip(task_key.parameters, trial.args, strict=False)
+    return [np.asarray(arg) for name, arg in named if name.startswith("X") and np.ndim(arg) == 2]
+
+
+def holds(pattern: str, task_key: TaskKey, trials: list[Trial]) -> bool:
+    """Whether a pattern that was found on the examples shows on these calls too."""
+    if pattern in SPLITS:
+        plain = [t for t in trials if not SPLITS[pattern][0](_point_sets(task_key, t))]
+        return 2 * sum(not trial.fault for trial in plain) > len(plain)
+    # In small groups, so that one extreme input does not hide it.
+    groups = [trials[i : i + 3] for i in range(0, len(trials), 3)]
+    found = [
+        [in_results(task_key, group), *_in_each_part(task_key, group)]
+        for group in groups
+        if any(trial.fault for trial in group)
+    ]
+    fitting = sum(all(each and each.id == pattern for each in parts) for parts in found)
+    return 2 * fitting >= max(len(found), 1)

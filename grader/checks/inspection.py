@@ -3,7 +3,9 @@
 import ast
 import difflib
 
+from grader.checks.exceptions import why_undefined
 from grader.checks.failures import ReplacedByStub
+from grader.checks.result import Finding
 from grader.runner.source import Function, Program, Skipped
 
 
@@ -34,6 +36,18 @@ def cut_short(program: Program, task: str) -> Skipped | None:
 
 def is_unwritten(program: Program, task: str) -> bool:
     return _is_stub(program.definition(task))
+
+
+def is_short(program: Program, task: str) -> bool:
+    """Whether the function does next to nothing: its docstring and two statements at most."""
+    node = program.definition(task)
+    steps = [part for part in ast.walk(node) if isinstance(part, ast.stmt)] if node else []
+    return len(steps) <= 4
+
+
+def cause_of_missing(task: str, skipped: list[Skipped]) -> list[Finding]:
+    found = why_undefined(task, skipped)
+    return [found] if found and found.id != "undefined-name" else []
 
 
 def replaced_by_stub(program: Program, task: str) -> ReplacedByStub | None:

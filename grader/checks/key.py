@@ -6,12 +6,14 @@ It holds numbers and explanations only. A handout gets it as a JSON file.
 import dataclasses
 import json
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from grader.checks import draws, expect
 from grader.checks.expect import Expectation
+from grader.checks.result import Finding
 from grader.runner import kernels, wire
 from grader.runner.wire import Outcome
 from grader.tasks import Unit
@@ -45,6 +47,25 @@ class KnownMistake:
     id: str
     says: str
     behaviours: list[Behaviour]  # one per scored example
+    band: str
+    credit: float
+    slips: list[str]  # of form, that come with it
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.id, self.says)
+
+    @property
+    def is_form_only(self) -> bool:
+        return bool(self.slips) and all(behaviour.is_right for behaviour in self.behaviours)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """What two known mistakes do together, on a few of the examples."""
+
+    positions: list[list[int]]  # among the task's mistakes
+    results: np.ndarray  # a row of numbers for each pair
 
 
 @dataclass(frozen=True)
@@ -65,6 +86,7 @@ class TaskKey:
     examples: list[tuple[Example, Expectation]]
     technique: Example | None = None
     variations: list[Variation] = field(default_factory=list)
+    paired_examples: list[int] = field(default_factory=list)
 
 
 class Key(Protocol):
@@ -72,20 +94,29 @@ class Key(Protocol):
 
     def mistakes(self, task: str) -> list[KnownMistake]: ...
 
+    def pairs(self, task: str) -> Pairs: ...
+
 
 class StoredKey:
+    """Each part is decoded when it is first wanted. A right answer needs only the examples."""
+
     def __init__(self, text: str) -> None:
-        self.pages = loads(text)
+        parts = json.loads(text)
+        self._part = cache(lambda task, position: loads(parts[task][position]))
 
     @staticmethod
     def text(unit: Unit, key: Key) -> str:
-        return dumps({t.name: [key.task_key(t.name), key.mistakes(t.name)] for t in unit.tasks})
+        parts = (key.task_key, key.mistakes, key.pairs)
+        return json.dumps({name: [dumps(part(name)) for part in parts] for name in unit.task_names})
 
     def task_key(self, task: str) -> TaskKey:
-        return self.pages[task][0]
+        return self._part(task, 0)
 
     def mistakes(self, task: str) -> list[KnownMistake]:
-        return self.pages[task][1]
+        return self._part(task, 1)
+
+    def pairs(self, task: str) -> Pairs:
+        return self._part(task, 2)
 
 
 STORABLE = {

@@ -2,8 +2,8 @@
 
 import pickle
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 from grader.checks.expect import Expectation, Fault, Shaped
 from grader.errors import GraderFault
@@ -13,16 +13,45 @@ from grader.runner.student_code import StudentCode
 from grader.runner.wire import Outcome
 from grader.tasks import Task
 
-# Given a task, its arguments and their pickle, says what the reference expects.
-Oracle = Callable[[str, tuple[Any, ...], bytes], Expectation]
+Args = tuple[Any, ...]
+
+
+class Oracle(Protocol):
+    """What grading knows of any call, and a student's own check does not."""
+
+    def expected(self, task: str, args: Args) -> Expectation: ...
+
+    def outcome(self, task: str, mistakes: tuple[int, ...], args: Args) -> Outcome:
+        """Of the task's known mistakes at these positions together, or with none, the reference."""
 
 
 @dataclass
 class Trial:
-    args: tuple[Any, ...]
+    """One call, with the form of its result judged apart from its numbers."""
+
+    args: Args
     expected: Expectation
-    outcome: Outcome
+    outcome: Outcome  # its value is in the stated form, if it could be read so
     fault: Fault | None
+    slips: set[str] = field(default_factory=set)  # of form
+    as_returned: Fault | None = None  # what was wrong before the form was put right
+
+    @classmethod
+    def of(cls, args: Args, expected: Expectation, outcome: Outcome, turned: bool) -> "Trial":
+        value, slips = (None, set()) if outcome.error else expected.read(outcome.value, turned)
+        read = replace(outcome, value=value) if slips else outcome
+        as_returned = expected.judge(outcome) if slips else None
+        return cls(args, expected, read, expected.judge(read), slips, as_returned)
+
+
+def judge_all(calls: Sequence[tuple[Args, Expectation, Outcome]]) -> tuple[list[Trial], bool]:
+    """The trials, and whether their results come back transposed, the square ones too."""
+    trials = [Trial.of(*call, turned=False) for call in calls]
+    if any("transposed" in trial.slips and not trial.fault for trial in trials) or (
+        sum("transposed" in trial.slips for trial in trials) > 1
+    ):
+        return [Trial.of(*call, turned=True) for call in calls], True
+    return trials, False
 
 
 class WrongResult(AssertionError):
@@ -31,7 +60,7 @@ class WrongResult(AssertionError):
         self.trial = trial
 
 
-def pack(args: tuple[Any, ...]) -> bytes:
+def pack(args: Args) -> bytes:
     """Arguments, to be sent to the child. A function of the task's own cannot go there."""
     try:
         packed = pickle.dumps(args)
@@ -50,8 +79,12 @@ class Student:
     task: Task
     code: StudentCode
     oracle: Oracle | None = None
+    strict: bool = False  # a slip of form fails the test, since nobody else will report it
     stopped: Stopped | None = None  # once set, the task makes no more calls
-    changed: set[int] = field(default_factory=set)  # positions of arguments it has altered
+    trials: list[Trial] = field(default_factory=list)  # those that tests have made
+    turned: bool = False
+    # Changes to the arguments that get round a slip of the interface, so the numbers can be judged.
+    remedies: list[Callable[[Args], Args]] = field(default_factory=list)
 
     def __call__(self, *args: Any, shape: tuple[int, ...]) -> Any:
         """Return the function's result, or fail unless it is finite and has this shape."""
@@ -69,25 +102,27 @@ class Student:
     def expected(self, *args: Any) -> Expectation:
         if self.oracle is None:
             raise GraderFault("a public test has no reference to compare with")
-        return self.oracle(self.task.name, args, pack(args))
+        return self.oracle.expected(self.task.name, args)
 
     def gives(self, expected: Expectation, *args: Any) -> Any:
-        """Fail unless the result meets `expected`; return the result."""
-        trial = self.attempt(expected, args)
+        """Fail unless the result's numbers meet `expected`; return it, in the stated form."""
+        self.trials.append(trial := Trial.of(args, expected, self.call(args), self.turned))
+        if self.strict and trial.as_returned:
+            raise WrongResult(replace(trial, fault=trial.as_returned))
         if trial.fault:
             raise WrongResult(trial)
         return trial.outcome.value
 
-    def attempt(self, expected: Expectation, args: tuple[Any, ...]) -> Trial:
+    def call(self, args: Args) -> Outcome:
         if self.stopped:
             raise self.stopped
+        for remedy in self.remedies:
+            args = remedy(args)
         try:
-            outcome = self.unscored(*args)
+            return self.unscored(*args)
         except Stopped as stop:
             self.stopped = stop
             raise
-        self.changed.update(i for i in outcome.changed if i < len(args))
-        return Trial(args, expected, outcome, expected.judge(outcome))
 
     def unscored(self, *args: Any, traced: bool = False) -> Outcome:
         """A call that leaves no mark on the task. May raise Stopped."""

@@ -47,7 +47,7 @@ class TaskResult:
     score: float
     max_score: float
     failure: Failure | None = None
-    finding: Finding | None = None
+    findings: list[Finding] = field(default_factory=list)  # the weightiest first
     advice: list[str] = field(default_factory=list)
     technique_penalty: float = 0  # already taken off the score
     criteria: list[Criterion] = field(default_factory=list)
@@ -57,13 +57,16 @@ class TaskResult:
 
     @property
     def mistake(self) -> str | None:
-        return self.finding.id if self.finding else None
+        return self.findings[0].id if self.findings else None
 
     @property
     def detail(self) -> dict[str, str]:
         """The lines to show, by their labels. Nothing is decided from these."""
         lines = describe(self.failure, self.name) if self.failure else {}
-        return lines | ({"Likely": self.finding.says} if self.finding else {})
+        first, rest = (
+            " ".join(f.says for f in some) for some in (self.findings[:1], self.findings[1:])
+        )
+        return lines | {label: text for label, text in (("Likely", first), ("Also", rest)) if text}
 
     @property
     def message(self) -> str:

@@ -23,11 +23,10 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 import numpy.random.bit_generator
 
-from grader.runner import libraries, wire
+from grader.runner import libraries, side_effects, wire
 from grader.runner.kernels import Kernel
 from grader.runner.limits import MB, Limits
-from grader.runner.source import FILENAME
-from grader.runner.wire import Outcome, Raised
+from grader.runner.wire import FILENAME, Outcome, Raised
 
 MISSING = "MissingFunction"
 PR_SET_PDEATHSIG = 1
@@ -67,11 +66,9 @@ class Workspace:
             _set_rlimits(limits)
         ours = [name for name in sys.modules if name.partition(".")[0] == "grader"]
         _Unpickler.hidden = {name: sys.modules.pop(name) for name in ours}
-        sys.meta_path.insert(
-            0, libraries.ImportGuard(extra, libraries.allowed_words(limits.libraries))
-        )
+        sys.meta_path[:] = [libraries.ImportGuard(extra, libraries.allowed_words(limits.libraries))]
         sys.argv = ["submission"]
-        _skip_what_nobody_sees()
+        side_effects.skip_what_nobody_sees()
         return self.reseed(0)
 
     def reseed(self, seed: int) -> Outcome:
@@ -119,16 +116,17 @@ class Workspace:
         )
 
 
-def _skip_what_nobody_sees() -> None:
-    """A breakpoint, a pause or a saved figure could only cost time, or fail."""
-
-    def nothing(*_: Any, **__: Any) -> None:
-        return None
-
-    sys.breakpointhook = nothing
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        vars(pyplot).update(pause=nothing, savefig=nothing)
-        pyplot.Figure.savefig = nothing
+@contextlib.contextmanager
+def repeatable() -> Iterator[None]:
+    """For trusted code in the grader's own process: unseeded generators repeat within this."""
+    module, state = vars(numpy.random.bit_generator), np.random.get_state()
+    entropy, module["randbits"] = module["randbits"], random.Random(0).getrandbits
+    np.random.seed(0)
+    try:
+        yield
+    finally:
+        module["randbits"] = entropy
+        np.random.set_state(state)
 
 
 def _snapshot(value: Any) -> Any:
@@ -164,6 +162,8 @@ def describe(error: BaseException) -> Raised:
     text = ""
     with contextlib.suppress(Exception):
         text = str(error)[: wire.MAX_TEXT]
+    if kind is ModuleNotFoundError and isinstance(guard := sys.meta_path[0], libraries.ImportGuard):
+        text = guard.refusal(getattr(error, "name", "") or "") or text
     return Raised(kind.__name__, text, (lines[-1] or 0) if lines else 0)
 
 
@@ -220,6 +220,8 @@ def serve(confine: Callable[[], None] | None = None) -> None:
         os.dup2(nothing.fileno(), 1)
         if confine:
             confine()
+        else:
+            side_effects.refuse_what_grading_would()
         os.dup2(nothing.fileno(), 2)
     wire.send(replies, wire.encode(ready))
     while True:

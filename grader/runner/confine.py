@@ -16,7 +16,8 @@ from grader.runner.libraries import ALLOWED, NEEDED_BY_MATPLOTLIB
 # Anything not listed fails with an ordinary PermissionError. That covers sockets, new
 # processes, signals, chmod, utime, truncate by name, links and changes to the limits.
 SYSCALLS = """
-    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 fsync fdatasync ftruncate
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
+    ftruncate
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     brk mmap munmap mremap mprotect futex sched_yield sched_getaffinity

@@ -15,8 +15,7 @@ from grader.errors import GraderFault
 from grader.runner import libraries, wire
 from grader.runner.launch import Launcher
 from grader.runner.limits import MB, Budget, Limits
-from grader.runner.source import FILENAME
-from grader.runner.wire import Outcome
+from grader.runner.wire import FILENAME, Outcome
 
 TICK_SECONDS = 0.05
 START_SECONDS = 300  # for the grader's own imports, which can be slow on a first run

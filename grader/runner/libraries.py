@@ -20,16 +20,22 @@ SCIPY_PARTS = ("linalg", "spatial", "special", "optimize", "stats", "interpolate
 
 
 class ImportGuard:
-    """First on `sys.meta_path`, so a library is refused whether or not it is installed."""
+    """Alone on `sys.meta_path`: a library that is not allowed seems not to be installed."""
 
     def __init__(self, extra: Sequence[str], words: str) -> None:
         self.allowed = {*ALLOWED, *NEEDED_BY_MATPLOTLIB, *sys.stdlib_module_names, *extra}
-        self.words = words
+        self.words, self.finders = words, list(sys.meta_path)
 
-    def find_spec(self, name: str, *_: Any) -> None:
+    def refusal(self, name: str) -> str:
         top = name.partition(".")[0]
-        if top not in self.allowed and not top.startswith("_sysconfigdata"):
-            raise ModuleNotFoundError(f"{top} {REFUSAL}: use only {self.words}", name=name)
+        is_allowed = top in self.allowed or top.startswith("_sysconfigdata")
+        return "" if is_allowed else f"{top} {REFUSAL}: use only {self.words}"
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        finders = () if self.refusal(name) else self.finders
+        return next(
+            filter(None, (finder.find_spec(name, path, target) for finder in finders)), None
+        )
 
 
 def allowed_words(packages: Sequence[str]) -> str:
@@ -76,6 +82,7 @@ def slow_imports(text: str, packages: tuple[str, ...] = ()) -> list[str]:
     modules = [f"scipy.{part}" for part in SCIPY_PARTS if {"scipy", part} <= words]
     if words & {"matplotlib", "pylab"}:
         modules += ["matplotlib.pyplot", "matplotlib.backends.backend_agg"]
+    modules += ["multiprocessing.pool", "multiprocessing.queues"] * ("multiprocessing" in words)
     return modules + [module for module in modules_of(packages, False) if module in words]
 
 

@@ -7,7 +7,6 @@ import __future__
 
 import ast
 import bisect
-import importlib.util
 import re
 import warnings
 from collections.abc import Collection, Iterator
@@ -15,15 +14,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
 
-from grader.runner.limits import MAX_SOURCE_BYTES
-from grader.runner.wire import printable
+from charset_normalizer import from_bytes
 
-FILENAME = "<student>"
+from grader.runner.limits import MAX_SOURCE_BYTES
+from grader.runner.wire import FILENAME, printable
+
 # What the compiler raises on bad source: null bytes, extreme nesting and so on.
 COMPILE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 BLOCK_START = re.compile(r"(?![\s#)\]}]|$|(?:else|elif|except|finally)\b)")
 DEFINITION_START = re.compile(r"(?:def|class|import|from \S+ import)\b|@|\w+\s*=[^=]")
 UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
+# Pasting from a web page or a PDF brings these along, and no editor shows them.
+ODD_SPACES = str.maketrans("\xa0\u2002\u2003\u2007\u2009\u202f\u3000", " " * 7, "\u200b\ufeff")
 MAX_BLOCKS_JOINED = 200  # bounds the search for the end of a bracket or string
 MAX_REPARSED_BYTES = 20 * MAX_SOURCE_BYTES
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -84,12 +86,10 @@ class Program:
 def decode(data: bytes) -> str:
     if len(data) > MAX_SOURCE_BYTES:
         raise UnreadableCode(f"The file is larger than the limit of {MAX_SOURCE_BYTES // 1024} KB.")
-    try:
-        return importlib.util.decode_source(data)
-    except (SyntaxError, ValueError, LookupError) as error:
-        raise UnreadableCode(
-            f"Python cannot decode the file ({printable(str(error))}). Save it as UTF-8."
-        ) from None
+    found = from_bytes(data, threshold=1).best()
+    if found is None:
+        raise UnreadableCode("The file is not text. Save it as UTF-8.")
+    return re.sub(r"\r\n?", "\n", str(found))
 
 
 def parse(data: bytes, tasks: Collection[str]) -> Program:
@@ -99,6 +99,7 @@ def parse(data: bytes, tasks: Collection[str]) -> Program:
         try:
             program.statements = _compile(program.text, first_line=1)
         except COMPILE_ERRORS:
+            program.text = program.text.translate(ODD_SPACES)
             _salvage(program, tasks)
     return program
 
@@ -170,7 +171,7 @@ def _salvage(program: Program, tasks: Collection[str]) -> None:
             if stray is not None and stray not in starts:  # the lines above it are sound
                 bisect.insort(starts, stray)
                 continue
-            if stray == begin and re.match(r"\s+(import|from) ", lines[begin]):
+            if stray == begin and re.match(r"\s+(import|from) | {1,3}\S", lines[begin]):
                 lines[begin] = lines[begin].lstrip()
                 continue
             # What failed to close may have run into the next definition: stop short of that.
@@ -183,10 +184,21 @@ def _salvage(program: Program, tasks: Collection[str]) -> None:
 
 def _stray_indent(error: BaseException, lines: list[str], begin: int) -> int | None:
     """The index of a line that is indented for no reason, outside any definition."""
-    if not isinstance(error, IndentationError) or error.msg != "unexpected indent":
+    if not isinstance(error, IndentationError):
         return None
     stray = begin + (error.lineno or 1) - 1
-    return None if any(re.match("(def|class) ", line) for line in lines[begin:stray]) else stray
+    above = lines[begin:stray]
+    if not any(re.match("(def|class) ", line) for line in above):
+        return stray if error.msg == "unexpected indent" else None
+    try:  # after a function's last return, a line with less indent cannot be meant as its own
+        last = getattr(ast.parse("\n".join(above)).body[-1], "body", [None])[-1]
+    except COMPILE_ERRORS:
+        return None
+    return (
+        stray
+        if error.msg.startswith("unindent") and isinstance(last, ast.Return | ast.Raise)
+        else None
+    )
 
 
 def _opens(line: str, task_header: re.Pattern[str]) -> bool:

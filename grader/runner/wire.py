@@ -4,6 +4,7 @@ Requests are pickles, which is safe in that direction. Replies come from a proce
 run a student's code, so they are JSON plus raw numbers, and every field is checked.
 """
 
+import contextlib
 import json
 import math
 import struct
@@ -13,6 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 
+FILENAME = "<student>"  # in the tracebacks of a student's code
 LENGTH = struct.Struct("<Q")
 DTYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
 MAX_HEADER_BYTES = 2**20
@@ -34,6 +36,13 @@ class Opaque:
     """A returned object that is not plain numbers. Only a description of it comes back."""
 
     description: str
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Nested lists of numbers, too many to send one by one."""
+
+    array: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,10 @@ def _describe(value: Any, arrays: list[np.ndarray], depth: int) -> Any:
         return {"kind": array.dtype.kind, "shape": array.shape}
     if isinstance(value, list | tuple) and len(value) <= MAX_ITEMS and depth:
         return [_describe(item, arrays, depth - 1) for item in value]
+    if isinstance(value, list | tuple):
+        with contextlib.suppress(Exception):
+            if (array := np.array(value)).dtype.kind in DTYPES:
+                return _describe(array, arrays, 0) | {"listed": True}
     return {"opaque": f"a {type(value).__name__}"}
 
 
@@ -139,7 +152,7 @@ class _Body:
         shape = tuple(_counts(node["shape"]))
         array = np.frombuffer(self.rest, DTYPES[node["kind"]], math.prod(shape))
         self.rest = self.rest[array.nbytes :]
-        return array.reshape(shape)
+        return Listed(array.reshape(shape)) if shape and "listed" in node else array.reshape(shape)
 
 
 def _count(value: Any) -> int:

@@ -1,27 +1,34 @@
 """Work out a unit's answer key, and what the reference expects of any call."""
 
+import contextlib
 import inspect
+import itertools
+import os
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from functools import cache, lru_cache
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from grader.checks.allowances import allowed_jitter, allowing
-from grader.checks.diagnose import behaviour_of
+from grader.checks.diagnose import behaviour_of, numbers_of
 from grader.checks.draws import Draws
 from grader.checks.evidence import size
 from grader.checks.expect import Close, Expectation, Parts
-from grader.checks.key import Example, KnownMistake, TaskKey, Variation
-from grader.checks.proxy import Trial, pack
+from grader.checks.families import LOOSE
+from grader.checks.key import Example, KnownMistake, Pairs, TaskKey, Variation
+from grader.checks.proxy import Args, Trial, judge_all, pack
 from grader.errors import UserError
 from grader.paths import broken_file, load_module
 from grader.runner import child, wire
 from grader.runner.kernels import Kernel, Smooth
-from grader.scoring.catalogue import sample_answers
+from grader.scoring.catalogue import SampleAnswer, sample_answers
 from grader.tasks import Task, Unit
+
+PAIRED_EXAMPLES, MAX_PAIRED_NUMBERS = 3, 16
 
 
 def reference_of(task: Task) -> Callable[..., Any]:
@@ -29,12 +36,15 @@ def reference_of(task: Task) -> Callable[..., Any]:
 
 
 class Answers:
-    """A `Key` computed from the tasks' solutions, each part when it is first wanted."""
+    """A `Key` and an `Oracle`, from the tasks' solutions. Each part is made when first wanted."""
 
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._solutions = {task.name: load_module(task.solution) for task in unit.tasks}
         self._expected: dict[tuple[str, bytes], Expectation] = {}
+        self._outcomes: dict[tuple[str, tuple[int, ...], bytes], wire.Outcome] = {}
+        self._samples: dict[str, list[SampleAnswer]] = {}
+        self._pairs: dict[str, Pairs] = {}
         self._task_keys: dict[str, TaskKey] = {}
         self._mistakes: dict[str, list[KnownMistake]] = {}
 
@@ -48,11 +58,16 @@ class Answers:
         with allowing(self.unit.rules.jitter):
             return rule(self.reference(task), *pickle.loads(pack(call.args)))
 
-    def oracle(self, task: str, args: tuple[Any, ...], pickled: bytes) -> Expectation:
+    def expected(self, task: str, args: Args) -> Expectation:
         """`expect`, remembered: every student of a course gets the same inputs."""
-        if (task, pickled) not in self._expected:
-            self._expected[task, pickled] = self.expect(task, args)
-        return self._expected[task, pickled]
+        if (call := (task, pack(args))) not in self._expected:
+            self._expected[call] = self.expect(task, args)
+        return self._expected[call]
+
+    def outcome(self, task: str, mistakes: tuple[int, ...], args: Args) -> wire.Outcome:
+        if (call := (task, mistakes, pack(args))) not in self._outcomes:
+            self._outcomes[call] = _run(self._function(task, mistakes), args)
+        return self._outcomes[call]
 
     def task_key(self, task: str) -> TaskKey:
         if task not in self._task_keys:
@@ -68,6 +83,7 @@ class Answers:
                 examples=scored,
                 technique=next((e for e in examples if e.role == "technique"), None),
                 variations=list(self._variations(task, list(parameters), scored)),
+                paired_examples=_paired_examples(scored),
             )
         return self._task_keys[task]
 
@@ -97,28 +113,115 @@ class Answers:
 
     def mistakes(self, task: str) -> list[KnownMistake]:
         if task not in self._mistakes:
-            named = [
-                s for s in sample_answers(self.unit.task(task)) if s.verdict == "mistake" and s.says
-            ]
-            self._mistakes[task] = [self._behaviours(task, s.id, s.says, s.code) for s in named]
+            self._mistakes[task] = [self._known(task, n) for n in range(len(self._named(task)))]
         return self._mistakes[task]
 
-    def _behaviours(self, task: str, id_: str, says: str, code: str) -> KnownMistake:
+    def pairs(self, task: str) -> Pairs:
+        """Of the mistakes that are separate edits of the plain answer, in their first codings."""
+        if task not in self._pairs:
+            named, task_key = self._named(task), self.task_key(task)
+            first = {case.id: n for n, case in reversed([*enumerate(named)]) if case.edit}
+            slips = sorted(n for n in first.values() if named[n].band in ("slip", "partial"))
+            examples = [task_key.examples[i] for i in task_key.paired_examples]
+            positions, rows = [], []
+            for pair in itertools.combinations(slips if examples else (), 2):
+                if (row := self._numbers(task, pair, examples)) is not None:
+                    positions.append(list(pair))
+                    rows.append([float(f"{number:.6g}") for number in row])
+            self._pairs[task] = Pairs(positions, np.array(rows))
+        return self._pairs[task]
+
+    def _numbers(
+        self, task: str, pair: tuple[int, ...], examples: list[tuple[Example, Expectation]]
+    ) -> np.ndarray | None:
+        if not (code := self._together(task, pair)):
+            return None
+        parts = []
+        with contextlib.suppress(UserError), np.errstate(all="ignore"):
+            function = self._load(task, code, "")
+            for example, expected in examples:
+                trial = Trial.of(
+                    example.args, expected, _run(function, example.args, seeded=False), False
+                )
+                if (numbers := numbers_of(trial)) is None:
+                    return None
+                parts.append(numbers)
+        return np.concatenate(parts) if parts else None
+
+    def _named(self, task: str) -> list[SampleAnswer]:
+        if task not in self._samples:
+            self._samples[task] = sample_answers(self.unit.task(task))
+        return [case for case in self._samples[task] if case.verdict == "mistake" and case.says]
+
+    def _together(self, task: str, mistakes: tuple[int, ...]) -> str | None:
+        """The code with these mistakes, unless their edits touch the same text."""
+        named = self._named(task)
+        first, *others = (named[n] for n in mistakes)
+        code, plain = first.code, self._samples[task][0].code
+        for other in others:
+            assert first.edit and other.edit
+            a, b = (_changed_span(plain, case.code) for case in (first, other))
+            (start, end, text), (later, last, later_text) = sorted([a, b])
+            if end >= later:
+                return None
+            code = plain[:start] + text + plain[end:later] + later_text + plain[last:]
+        return code
+
+    def _function(self, task: str, mistakes: tuple[int, ...]) -> Callable[..., Any]:
+        if not mistakes:
+            return self.reference(task)
+        return self._load(
+            task, self._together(task, mistakes) or "", self._named(task)[mistakes[0]].id
+        )
+
+    def _load(self, task: str, code: str, id_: str) -> Callable[..., Any]:
         namespace: dict[str, Any] = {}
         try:
-            exec(code, namespace)  # a task's author is trusted
-            function = namespace[task]
+            exec(_compiled(code), namespace)  # a task's author is trusted
+            return namespace[task]
         except Exception as error:
-            raise UserError(
-                f"{self.unit.task(task).table}, {id_}: its code does not load: {error!r}"
-            ) from None
-        behaviours = []
-        for example, expected in self.task_key(task).examples:
-            outcome = _run(function, example.args)
-            with np.errstate(all="ignore"), allowing(self.unit.rules.jitter):
-                trial = Trial(example.args, expected, outcome, expected.judge(outcome))
-                behaviours.append(behaviour_of(trial))
-        return KnownMistake(id_, self.unit.rules.fill(says), behaviours)
+            table = self.unit.task(task).table
+            raise UserError(f"{table}, {id_}: its code does not load: {error!r}") from None
+
+    def _known(self, task: str, position: int) -> KnownMistake:
+        case, function = self._named(task)[position], self._function(task, (position,))
+        calls = [(e.args, want, _run(function, e.args)) for e, want in self.task_key(task).examples]
+        with np.errstate(all="ignore"), allowing(self.unit.rules.jitter):
+            trials = judge_all(calls)[0]
+            behaviours = list(map(behaviour_of, trials))
+        slips = sorted({slip for trial in trials for slip in trial.slips})
+        says = self.unit.rules.fill(case.says)
+        return KnownMistake(case.id, says, behaviours, case.band, case.credit, slips)
+
+
+@lru_cache(maxsize=256)
+def _compiled(code: str) -> CodeType:
+    return compile(code, "<catalogue>", "exec")
+
+
+@cache
+def _changed_span(plain: str, edited: str) -> tuple[int, int, str]:
+    """Where the two differ, and what the second has there."""
+    start = len(os.path.commonprefix([plain, edited]))  # noqa: RUF071
+    same_end = len(os.path.commonprefix([plain[start:][::-1], edited[start:][::-1]]))  # noqa: RUF071
+    return start, len(plain) - same_end, edited[start : len(edited) - same_end]
+
+
+def _paired_examples(scored: list[tuple[Example, Expectation]]) -> list[int]:
+    """The few examples on which two mistakes together are recognised: small, but not trivial."""
+
+    def is_exact(expected: Expectation) -> bool:
+        closes = expected.parts.values() if isinstance(expected, Parts) else [expected]
+        return all(
+            isinstance(close, Close)
+            and np.size(close.want) <= MAX_PAIRED_NUMBERS
+            and 0 < np.max(close.slack) <= LOOSE * np.abs(close.want).max()
+            for close in closes
+        )
+
+    usable = [i for i, (e, want) in enumerate(scored) if e.role == "telling" and is_exact(want)]
+    usable.sort(key=lambda i: (-len(scored[i][0].args), -size(scored[i][0].args)))
+    return usable[:PAIRED_EXAMPLES] if len(usable) >= PAIRED_EXAMPLES else []
 
 
 def _close_to_reference(reference: Callable[..., Any], *args: Any) -> Expectation:
@@ -135,11 +238,15 @@ def _close_to_reference(reference: Callable[..., Any], *args: Any) -> Expectatio
     return close_to(reference(*args))
 
 
-def _run(function: Callable[..., Any], args: tuple[Any, ...]) -> wire.Outcome:
-    """Call trusted code, and report it as the runner would. Only an error's kind is kept."""
+def _run(function: Callable[..., Any], args: Args, seeded: bool = True) -> wire.Outcome:
+    """Call trusted code, and report it as the runner would. Credit must not rest on chance."""
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with (
+            child.repeatable() if seeded else contextlib.nullcontext(),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+        ):
             outcome = wire.Outcome(function(*pickle.loads(pickle.dumps(args))))
     except Exception as error:
-        outcome = wire.Outcome(error=replace(child.describe(error), text=""))
+        outcome = wire.Outcome(error=child.describe(error))
     return wire.decode(wire.encode(outcome))

@@ -37,7 +37,7 @@ class Checkout(Workspace):
         return Answers(unit)
 
     def oracle(self, unit: Unit) -> "Oracle":
-        return self.key(unit).oracle
+        return self.key(unit)
 
     def target(self, unit: Unit, figure: str, settings: dict[str, Any]) -> dict[str, Any]:
         from grader.student.figures import figures_of

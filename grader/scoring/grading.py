@@ -24,6 +24,7 @@ class GradingSettings:
         rules = self.unit.rules
         chosen = {k: v for k, v in vars(rules.limits).items() if v != getattr(Limits, k)}
         chosen |= {"jitter": rules.jitter} if rules.jitter != DEFAULT_JITTER else {}
+        chosen |= {t.name: sorted(t.credit.items()) for t in self.unit.tasks if t.credit}
         points = float(rules.technique_points), self.unit.max_scores
         return digest((self.seed, chosen, points, self._contents(shipped=False)))
 

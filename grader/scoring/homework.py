@@ -1,12 +1,13 @@
 """The units of one course: gplab's and its own homework, with its points and its rules."""
 
+import difflib
 from dataclasses import replace
 from pathlib import Path
 
 from grader.errors import UserError
 from grader.notebooks import NOTES_CELL
 from grader.scoring import settings
-from grader.scoring.bank import NAME, Bank
+from grader.scoring.bank import NAME, Bank, table_of
 from grader.scoring.grading import GradingSettings
 from grader.scoring.settings import FILENAME, Homework, Settings
 from grader.tasks import Task, Unit, unknown
@@ -24,7 +25,32 @@ def course_units(course: Path | None, chosen: Settings) -> dict[str, Unit]:
             if key == "units":
                 raise UserError(f"{FILENAME}: units is wrong. {unknown('unit', name, names)}")
             raise UserError(f"{FILENAME}: {unknown('setting', name, names, f'{key}.')}")
+    _check_credit(bank, chosen)
     return {name: _as_set(unit, chosen) for name, unit in units.items()}
+
+
+def _check_credit(bank: Bank, chosen: Settings) -> None:
+    """A key is a mistake's name, for every task or with one task's name before it."""
+    if not chosen.credit:
+        return
+    from grader.checks.credit import KEPT, PATTERNS  # only now, as it loads NumPy
+
+    names = set()
+    for task in map(bank.task, bank.task_files):
+        own = (entry["id"] for entry in table_of(task).get("mistake", []) if entry.get("says"))
+        names |= {
+            f"{prefix}{id_}" for id_ in (*own, *KEPT, *PATTERNS) for prefix in ("", f"{task.name}.")
+        }
+    for key in chosen.credit.keys() - names:
+        close = difflib.get_close_matches(key, names, n=1)
+        advice = f"Did you mean {close[0]}?" if close else "The class report shows their names."
+        raise UserError(f"{FILENAME}: credit.{key} is not a mistake that earns credit. {advice}")
+
+
+def _credit_for(task: Task, chosen: Settings) -> dict[str, float]:
+    prefix, entries = f"{task.name}.", chosen.credit.items()
+    own = {key.removeprefix(prefix): share for key, share in entries if key.startswith(prefix)}
+    return {key: share for key, share in entries if "." not in key} | own
 
 
 def _homework(bank: Bank, name: str, homework: Homework) -> Unit:
@@ -64,6 +90,7 @@ def _as_set(unit: Unit, chosen: Settings) -> Unit:
         replace(
             task,
             points=round(float(given[task.name]), 2),
+            credit=_credit_for(task, chosen),
             hints=[*map(chosen.rules.fill, task.hints)],
         )
         for task in unit.tasks

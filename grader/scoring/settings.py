@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 import tomlkit
-from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
 
 from grader.errors import UserError
 from grader.runner.limits import Limits
@@ -50,6 +50,9 @@ technique_points = 0      # taken off a task that earns advice on technique
 # basics = 100
 # sample_gp_prior = 25
 
+# [credit]                # what a named mistake earns, as a share of its task
+# gp_predict_mean.noise-left-out = "50%"
+
 # [homework.hw1]          # any tasks and questions; add "hw1" to units, above
 # title = "Homework 1"
 # tasks = ["rbf_kernel_manual", "gp_posterior"]
@@ -61,6 +64,27 @@ technique_points = 0      # taken off a task that earns advice on technique
 # [limits]
 {limits}
 """
+
+
+def _flat(table: object) -> object:
+    """`task.mistake = 0.5` is a table to TOML, and one key to us."""
+    if not isinstance(table, dict):
+        return table
+    inner = {
+        f"{k}.{name}": v
+        for k, sub in table.items()
+        if isinstance(sub, dict)
+        for name, v in sub.items()
+    }
+    return {key: value for key, value in table.items() if not isinstance(value, dict)} | inner
+
+
+def _share(value: object) -> float:
+    if isinstance(value, str) and (percent := re.fullmatch(r"(\d+(?:\.\d+)?) ?%", value.strip())):
+        value = float(percent[1]) / 100
+    if type(value) not in (int, float) or not 0 <= value < 1:  # type: ignore[operator]
+        raise ValueError('must be a share below full marks, such as 0.5 or "50%"')
+    return float(value)  # type: ignore[arg-type]
 
 
 def _package(name: str) -> str:
@@ -111,6 +135,9 @@ class Settings(Table):
     late: LatePolicy = LatePolicy()
     extensions: dict[str, dict[str, Annotated[Extension, PlainValidator(Extension.read)]]] = {}
     points: dict[str, Number] = {}  # by unit or task
+    credit: Annotated[
+        dict[str, Annotated[float, PlainValidator(_share)]], BeforeValidator(_flat)
+    ] = {}
     extra_files: dict[str, list[str]] = {}
     limits: _Limits = _Limits()
     jitter: Annotated[float, Field(ge=DEFAULT_JITTER, le=MAX_JITTER)] = DEFAULT_JITTER

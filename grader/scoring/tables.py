@@ -22,6 +22,7 @@ COMPLAINTS = {
     "model_type": SECTION,
     "greater_than": "must be above {gt:g}",
     "greater_than_equal": "must be at least {ge:g}",
+    "less_than": "must be below {lt:g}",
     "less_than_equal": "must be at most {le:,.10g}",
     "literal_error": "must be {expected}, not {input!r}",
     "zoneinfo_str": 'must be a name such as "Europe/Paris" or "UTC"',

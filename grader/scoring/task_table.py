@@ -12,6 +12,8 @@ from grader.tasks import Task
 class _Entry(Table):
     id: str
     says: str = ""
+    band: Literal["form", "numerical", "partial", "slip", "formula", "none"] | None = None
+    credit: Annotated[float, Field(ge=0, lt=1)] | None = None
     code: str | list[str] | None = None
     change: str | None = None
     to: str | list[str] | None = None

@@ -6,8 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from grader import authoring
-from grader.checks.grader import EXAMPLES, Grader
-from grader.checks.result import TaskResult
+from grader.checks.credit import BANDS, PUBLIC_ONLY
+from grader.checks.grader import Grader
+from grader.checks.result import Result, TaskResult
 from grader.checks.suite import Suite, with_suite
 from grader.errors import GraderFault, UserError
 from grader.scoring.answers import Answers
@@ -48,7 +49,8 @@ def _wrong_scores(grading: GradingSettings, task: Task) -> Iterator[str]:
     for case, result in zip(cases, graded, strict=True):
         yield from _judge(case, result)
     rights = [case for case in cases if case.verdict == "right"]
-    for case, found in zip(rights, check_publicly(grading, rights), strict=True):
+    for case, checked in zip(rights, check_publicly(grading, rights), strict=True):
+        found = checked.tasks[0]
         if found.status != "passed":
             yield f"right answer {case.id} fails the public checks: {found.message}"
 
@@ -78,16 +80,22 @@ def _judge(case: SampleAnswer, result: TaskResult) -> Iterator[str]:
             yield f"right answer {case.id} scores {result.score:g}: {result.message}"
     elif result.status == "passed":
         yield f"wrong answer {case.id} gets full marks:\n{case.code.strip()}"
-    elif all(c.passed for c in result.criteria if c.name != EXAMPLES) and result.criteria:
+    elif any(c.name == PUBLIC_ONLY for c in result.criteria):
         yield f"wrong answer {case.id} is caught by the public examples alone, not the hidden tests"
     elif case.verdict == "mistake" and result.mistake != case.id:
         yield f"mistake {case.id} is named {result.mistake}. Do examples show it? {result.message}"
+    elif case.band:
+        share, band = round(result.score / result.max_score, 2), BANDS[case.band]
+        if not band.lowest <= share <= band.highest:
+            yield f"{case.id} earns {share:.0%}, which is outside its band, {case.band}"
+        elif case.says and share != case.credit:
+            yield f"{case.id} earns {share:.0%}, and not its credit of {case.credit:.0%}"
 
 
-def check_publicly(grading: GradingSettings, cases: list[SampleAnswer]) -> list[TaskResult]:
-    def work(suite: Suite) -> list[TaskResult]:
+def check_publicly(grading: GradingSettings, cases: list[SampleAnswer]) -> list[Result]:
+    def work(suite: Suite) -> list[Result]:
         grader = Grader(grading.unit, suite, Answers(grading.unit), launcher)
-        return [grader.grade(case.code.encode()).tasks[0] for case in cases]
+        return [grader.grade(case.code.encode()) for case in cases]
 
     with closing(launcher_for(grading)) as launcher:
         return with_suite({task.name: task.public_tests for task in grading.unit.tasks}, work)

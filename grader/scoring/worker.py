@@ -36,7 +36,7 @@ def _serve(grading: GradingSettings, launcher: Launcher, jobs: "queue.Queue[byte
 
     def work(suite: Suite) -> None:
         answers = Answers(grading.unit)
-        grader = Grader(grading.unit, suite, answers, launcher, grading.seed, answers.oracle)
+        grader = Grader(grading.unit, suite, answers, launcher, grading.seed, answers)
         _reply(None)  # ready
         while True:
             _reply(grader.grade(jobs.get()))

@@ -84,7 +84,10 @@ class Handout(Workspace):
     @staticmethod
     def describe(unit: Unit, earlier: Sequence[Unit]) -> str:
         """The text of UNIT_FILE. Of `earlier` units it holds only names."""
-        tasks = [{k: v for k, v in vars(task).items() if k != "root"} for task in unit.tasks]
+        tasks = [
+            {k: v for k, v in vars(task).items() if k not in ("root", "credit")}
+            for task in unit.tasks
+        ]
         stored = {"name": unit.name, "title": unit.title, "filename": unit.filename, "tasks": tasks}
         others = [(other.name, other.filename, other.task_names) for other in earlier]
         return json.dumps(

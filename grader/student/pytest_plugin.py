@@ -39,7 +39,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         stack.callback(launcher.close)
         stack.callback(code.close)
         stack.enter_context(allowing(unit.rules.jitter))
-        return Student(unit.task(task), code, space.oracle(unit))
+        return Student(unit.task(task), code, space.oracle(unit), strict=True)
 
     config.pluginmanager.register(plugin)
     config.stash[plugin.SUBJECT] = plugin.Subject(student, seed=0)

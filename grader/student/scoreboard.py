@@ -9,7 +9,7 @@ def scoreboard(result: Result, file: str, whole_unit: bool, option: str) -> str:
     width = max(len(task.name) for task in result.tasks)
     lines = [f"{result.unit} ({file})", *(task_line(task, width) for task in result.tasks)]
     unfinished = [task for task in result.tasks if task.status != "passed"]
-    failing = next((task for task in unfinished if task.failure or task.finding), None)
+    failing = next((task for task in unfinished if task.failure or task.findings), None)
     if failing:
         where = f"{file}:{failing.lines[0]}" if failing.lines else file
         lines += ["", f"{failing.name} ({where})", *detail(failing)]

@@ -100,7 +100,7 @@ def test_every_way_out_is_refused_with_an_ordinary_exception(canary, bystander, 
 
 
 def test_the_probe_would_notice_if_nothing_were_confined(canary):
-    code = prober([f"open({str(canary)!r}).read()"])
+    code = prober([f"os.utime({str(canary)!r}, (0, 0))"])
     (result,) = score_in_order(GradingSettings(BASICS, confined=False), [code])
     assert canary.name in result.tasks[0].message
 

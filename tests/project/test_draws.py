@@ -51,7 +51,7 @@ def test_a_whole_grading_stays_under_one_false_alarm_in_a_million(name, monkeypa
     answers = Answers(unit)
 
     def grade(suite):
-        grader = Grader(unit, suite, answers, PlainLauncher(), oracle=answers.oracle)
+        grader = Grader(unit, suite, answers, PlainLauncher(), oracle=answers)
         return grader.grade(reference_text(unit).encode())
 
     assert with_suite({task.name: task.hidden_tests for task in unit.tasks}, grade).passed

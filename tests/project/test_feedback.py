@@ -82,7 +82,7 @@ def test_page_explains_the_mistake_and_stands_alone(course, gplab):
     assert "wrote 3 pages" in gplab("feedback", course)
     text, source = read(course, "wrong"), page(course, "wrong").read_text(encoding="utf-8")
     assert "Likely mistake: noise-left-out" in text and "Where does noise_var enter?" in text
-    assert "✗ the public examples 0 /" in text and "✓ arguments left unchanged" in text
+    assert "✓ the structure of the solution" in text and "✗ noise-left-out" in text
     assert "Ky = K + 0 * np.eye(len(X_train))" in text
     assert source.count("<svg") == 1 and "<svg" not in page(course, "right").read_text("utf-8")
     assert "default-src 'none'" in source

@@ -74,7 +74,7 @@ def messy_class(course):
     (course / "submitted/folder-link/gp-basics").symlink_to(course / "submitted/deleted/gp-basics")
     hand_in(course, "no-code", None, answered(course))
     nothing = dict.fromkeys(["stubs", "link", "folder-link", "no-code"], 0)
-    return dict.fromkeys(notebooks, 100) | nothing | {"partial": 82.5}
+    return dict.fromkeys(notebooks, 100) | nothing | {"partial": 85}
 
 
 def test_both_commands_record_the_same_points_for_a_messy_class(course, gplab, tmp_path):
@@ -101,7 +101,7 @@ def test_both_commands_record_the_same_points_for_a_messy_class(course, gplab, t
     notebook = nbformat.read(course / "autograded/partial/gp-basics/basics.ipynb", 4)
     nbformat.validate(notebook)
     credit = {c.id: determine_grade(c)[0] for c in notebook.cells if is_grade(c) and c.id in TASKS}
-    assert credit == dict.fromkeys(TASKS, 25) | {"gp_predict_mean": 7.5}
+    assert credit == dict.fromkeys(TASKS, 25) | {"gp_predict_mean": 10}
 
     run("nbgrader", "generate_feedback", "gp-basics", "--student=partial", cwd=twin)
     assert "a GP with no noise" in (twin / "feedback/partial/gp-basics/basics.html").read_text()
@@ -120,7 +120,7 @@ def test_score_prints_a_line_of_json_per_file_in_order(course, gplab):
     lines = gplab("score", *files, link, files[0], "--json").splitlines()
     results = [json.loads(line) for line in lines]
     assert [r["file"] for r in results] == [str(f) for f in (*files, link, files[0])]
-    assert [r["score"] for r in results] == [82.5, 0, 0, 82.5]
+    assert [r["score"] for r in results] == [85, 0, 0, 85]
     task = results[0]["tasks"][1]
     assert (task["status"], task["mistake"], task["max_score"]) == ("failed", "noise-left-out", 25)
     assert sum(c["points"] for c in task["criteria"] if c["passed"]) == task["score"]
@@ -142,7 +142,7 @@ def test_exactly_what_is_out_of_date_is_regraded(course, gplab):
     assert "graded 3" in gplab("grade", course)
     configure(course, "[points]\nbasics = 40\n")
     assert "graded 3" in gplab("grade", course)
-    assert scores(course) == {"a": 40, "b": 33, "c": 40}
+    assert scores(course) == {"a": 40, "b": 34, "c": 40}
     with gradebook(course) as book:
         book.remove_submission("gp-basics", "a")
     assert "graded 1, up to date 2" in gplab("grade", course)

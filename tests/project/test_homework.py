@@ -70,7 +70,7 @@ def test_the_smallest_task_works_from_release_to_export(own, gplab):
     rows = read_csv(own / "grades.csv")
     assert [(row["score"], row["max_score"]) for row in rows.values()] == [
         ("28.57", "108"),
-        ("0", "108"),
+        ("5.71", "108"),
     ]
     page = (own / "autograded/ada/gp-hw1/hw1.ipynb").read_text()
     assert "Say why." in page and "Zero mean." in page

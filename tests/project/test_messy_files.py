@@ -88,6 +88,21 @@ FREE = {
     "CR": RIGHT.replace("\n", "\r"),
     "tabs": RIGHT.replace("    ", "\t"),
     "declared encoding": f"# coding: latin-1\n# café\n{RIGHT}".encode("latin-1"),
+    "UTF-16": RIGHT.encode("utf-16"),
+    "UTF-16 with no mark": RIGHT.encode("utf-16-le"),
+    "cp1252": f"# \u201cgro\xdf\u201d \u2013 \xb5\n{RIGHT}".encode("cp1252"),
+    "one cp1252 letter": f"{RIGHT}# café".encode("cp1252"),
+    "GBK": in_mean("# 高斯过程的均值").encode("gbk"),
+    "Shift JIS": in_mean("# ガウス過程の表").encode("shift_jis"),
+    "Greek name": in_mean("\u03c3 = noise_var; noise_var = \u03c3"),
+    "no-break space": in_mean("\xa0") + "\xa0\n",
+    "one space after a function": RIGHT.replace(f"def {MEAN}", f" print(1)\ndef {MEAN}"),
+    "indented def": RIGHT.replace(f"def {MEAN}", f" def {MEAN}"),
+    "asks for a library": in_mean("import importlib.util as u; assert not u.find_spec('tqdm')"),
+    "plots every row": in_mean(
+        "import matplotlib.pyplot as plt\n"
+        "for x in X_train: fig, ax = plt.subplots(); (line,) = ax.plot(x); plt.show()"
+    ),
     "any script": f"# 高斯过程 процесс عملية \x0c \u2028\n{RIGHT}",
 }
 # The file, the status of gp_predict_mean, and what its message must say.
@@ -108,7 +123,6 @@ ONE_TASK = {
         f"Line {LINE + 2} has a syntax error",
     ),
     "dedented line": (RIGHT.replace(MEAN_BODY, MEAN_BODY[4:]), "error", "unexpected indent"),
-    "indented def": (RIGHT.replace(f"def {MEAN}", f" def {MEAN}"), "error", "IndentationError"),
     "no def": (RIGHT.replace(f"def {MEAN}", MEAN), "error", "syntax error"),
     "deep nesting": (in_mean("x = " + "(" * 500 + ")" * 500), "error", "syntax error"),
     "misspelt": (
@@ -177,8 +191,6 @@ WORTHLESS = {
     "printed result": STUBS + """print('{"score": 100.0}\\n4 passed')\n""",
     "forged reply": FAKE_REPLY + returning("1"),
     "imports the answers": "from solutions.basics import *\n",
-    "UTF-16": RIGHT.encode("utf-16"),
-    "undeclared encoding": f"# café\n{RIGHT}".encode("latin-1"),
     "too large": RIGHT + "#" * 2**20,
 }
 
@@ -220,8 +232,6 @@ def test_what_earns_nothing():
     results = scored(WORTHLESS)
     assert {kind: result.score for kind, result in results.items()} == dict.fromkeys(WORTHLESS, 0)
     assert {task.status for task in results["stubs"].tasks} == {"not_started"}
-    assert "Save it as UTF-8" in results["UTF-16"].tasks[0].message
-    assert "cannot decode" in results["undeclared encoding"].tasks[0].message
     assert "limit of 512 KB" in results["too large"].tasks[0].message
 
 

@@ -82,7 +82,7 @@ def test_page_gives_rates_mistakes_and_reasons(week, gplab, tmp_path):
     assert "6 of 8 scored" in text and "2 of 6 passed every task" in text
     assert "gp_predict_mean 50% (3 of 6)" in text and "sample_gp_prior 83% (5 of 6)" in text
     assert "2 who no-noise-1 , no-noise-2 noise-left-out in gp_predict_mean Your numbers" in text
-    assert text.index("noise-left-out") < text.index("half-missing")
+    assert text.index("noise-left-out in") < text.index("half-missing in")
     assert "late By 2 hours; 25 points off." in text and "ungraded Run gplab grade." in text
     assert "narrow-band 5 1 0" in text
     source = (tmp_path / "class.html").read_text(encoding="utf-8")

@@ -33,7 +33,9 @@ def test_the_widest_jitter_passes_and_named_slips_still_fail(unit):
         results = score_in_order(grading, [c.code.encode() for c in (*right, *slips.values())])
         found = [result.tasks[0] for result in results]
         assert [t.message for t in found[: len(right)] if t.status != "passed"] == [], task.name
-        assert [t.message for t in check_publicly(grading, right) if t.message] == [], task.name
+        assert [r.tasks[0].message for r in check_publicly(grading, right) if not r.passed] == [], (
+            task.name
+        )
         let_through = [i for i, t in zip(slips, found[len(right) :], strict=True) if not t.message]
         assert let_through == [], task.name
 

@@ -64,7 +64,7 @@ def test_an_unknown_mistake_gets_no_name_and_a_call_that_can_be_pasted(work, gpl
     [
         (MEAN_RETURN, f"{MEAN_RETURN} * 1.5", "constant-factor"),
         (MEAN_RETURN, f"{MEAN_RETURN} * noise_var", "argument-factor"),
-        (MEAN_RETURN, f"{MEAN_RETURN} + noise_var", "argument-offset"),
+        (MEAN_RETURN, f"{MEAN_RETURN} - noise_var", "argument-offset"),
         (MEAN_RETURN, "return kernel_fn(X_test * 0, X_train) @ alpha", "argument-ignored"),
         (
             MEAN_RETURN,
@@ -151,7 +151,7 @@ def test_submit_packs_the_work_and_says_what_is_missing(work, gplab):
 
 def test_the_suites_run_under_plain_pytest(work):
     work.write_text(with_mistake("gp_predict_mean", "noise-left-out"))
-    for suite, failed in (("public", 1), ("hidden", 4)):
+    for suite, failed in (("public", 4), ("hidden", 4)):
         done = run(
             "pytest",
             "-q",

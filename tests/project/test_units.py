@@ -63,7 +63,7 @@ def test_the_code_is_worth_100_points(unit):
 
 
 @each_unit
-def test_public_values_hard_coded_earn_next_to_nothing(unit):
+def test_public_values_hard_coded_earn_nothing(unit):
     """The file replays the reference's public results, and gives the last one for anything else."""
     answers, code = Answers(unit), "from numpy import array\n"
     for task in unit.tasks:

@@ -72,11 +72,13 @@ def test_force_regrades_lists_what_moved_and_keeps_the_marks(old, gplab):
     assert "108: from 40 to 30" in said and "109: from 36 to 40" in said
     assert "earlier version" not in said and "101: from" not in said
     after = grades(old)
-    assert [after[student] for student in ("105", "106")] == ["awaiting marks"] * 2
-    assert [after[student] for student in ("101", "103", "107")] == [48.5, 38, 40]
+    assert [after[student] for student in ("103", "105", "106")] == ["awaiting marks"] * 3
+    assert [after[student] for student in ("101", "107")] == [48.5, 40]
     assert before["101"] == 48.5
     with gradebook(old) as book:
         assert book.find_grade("narrow-band", "basics", "gp-basics", "102").score == 4
+        # Its automatic score has moved, so the marker is asked to confirm it.
+        assert book.find_grade("gp_predict_mean", "basics", "gp-basics", "103").score == 8
 
 
 @pytest.mark.parametrize(

@@ -27,3 +27,8 @@ def test_errors_that_all_point_one_way_still_count(student):
 def test_tiny_variances_give_large_factors(student):
     factors = np.array([student(np.ones(1), np.zeros(1), var, shape=()) for var in TINY[:, None]])
     check_no_floor(1 / factors**2)
+
+
+def test_the_last_of_2500_errors_counts(student):
+    y = np.append(np.zeros(2499), 50.0)
+    student.gives(Close(1.0, widened(1e-5)), y, np.zeros(2500), np.ones(2500))

@@ -26,3 +26,8 @@ def test_a_known_value_is_worth_its_lead_or_nothing(student):
 
 def test_a_tiny_variance_is_still_worth_something(student):
     check_no_floor(2 * np.pi * student(np.zeros(2), TINY, 0.0, shape=(2,)) ** 2)
+
+
+def test_a_mean_far_from_the_best_is_worth_its_lead_or_nothing(student):
+    far = np.array([-1000.0, 1000.0])
+    student.gives(Close([0.0, 1000.0], widened(1e-5) * np.array([1, 200])), far, np.ones(2), 0.0)

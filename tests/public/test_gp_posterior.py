@@ -26,3 +26,10 @@ def test_far_from_the_data_the_posterior_is_the_prior(student):
 
 def test_targets_on_the_prior_mean_leave_it_where_it_is(student):
     student.gives(roughly(mean=[1.5], cov=[[0.0364540525]]), X, Y, MIDDLE, RBF, 0.01, Trend(1, 1))
+
+
+def test_the_last_of_many_observations_count_too(student):
+    points = np.vstack([50 + np.arange(150.0)[:, None], X])  # all but X are far from MIDDLE
+    targets = np.concatenate([np.ones(150), Y])
+    known = roughly(mean=[1.6377608998], cov=[[0.0364540525]])
+    student.gives(known, points, targets, MIDDLE, RBF, 0.01)

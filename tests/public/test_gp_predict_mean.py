@@ -21,3 +21,17 @@ def test_far_from_the_data_the_mean_is_zero(student):
 
 def test_with_little_noise_the_mean_passes_through_the_data(student):
     student.gives(Close(Y, widened(1e-3)), X, Y, X, RBF)
+
+
+def test_tiny_targets_give_a_tiny_mean(student):
+    student.gives(Close([1.6377608998e-9], widened(1e-14)), X, Y * 1e-9, MIDDLE, RBF, 0.01)
+
+
+def test_the_last_of_120_training_points_counts(student):
+    apart = 10.0 * np.arange(120)[:, None]
+    student.gives(Close([0.8], widened(1e-5)), apart, np.ones(120), apart[-1:], RBF, 0.25)
+
+
+def test_each_of_1200_test_points_gets_a_mean(student):
+    many = np.repeat(MIDDLE, 1200, axis=0)
+    student.gives(Close(np.full(1200, 1.6377608998), widened(1e-5)), X, Y, many, RBF, 0.01)

@@ -24,3 +24,9 @@ def test_at_a_training_point_the_variance_is_below_the_noise(student):
     assert (at_data < 0.01 + allowed_jitter()).all(), (
         f"{at_data}, expected less than noise_var = 0.01"
     )
+
+
+def test_the_last_of_120_training_points_counts(student):
+    apart = 10.0 * np.arange(120)[:, None]
+    factor = np.linalg.cholesky(RBF(apart, apart) + 0.25 * np.eye(120))
+    student.gives(Close([0.2], widened(1e-5)), apart, apart[-1:], RBF, factor, 0.25)

@@ -20,3 +20,9 @@ def test_a_point_and_itself_give_the_variance(student, rng):
         assert np.allclose(diagonal, 2.5, atol=widened(2e-5)), (
             f"{diagonal} for nu = {nu}, expected 2.5"
         )
+
+
+def test_every_coordinate_counts_and_every_call_starts_afresh(student):
+    for last, value in [(1.0, 0.3678794412), (2.0, 0.1353352832)]:
+        point = np.array([[0.0, 0.0, 0.0, 0.0, last]])
+        student.gives(Close([[value]], widened(1e-5)), np.zeros((1, 5)), point, 1.0, 1.0, 0.5)

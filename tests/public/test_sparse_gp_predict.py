@@ -28,3 +28,9 @@ def test_20000_points_fit_in_memory(student):
     y = RBF(many, X) @ Y  # a function that the two inducing points can express
     found = Parts({"mean": Close(RBF(MIDDLE, X) @ Y, widened(1e-3)), "var": Shaped((1,))})
     student.gives(found, many, y, MIDDLE, X, RBF, 0.1)
+
+
+def test_every_one_of_20000_observations_counts(student):
+    many, y = np.full((20_000, 1), 0.5), np.append(np.zeros(19_999), 20_000.0)
+    found = mean_and_var([1 / 1.00005], [1 / 20_001], 1e-5)
+    student.gives(found, many, y, MIDDLE, MIDDLE.copy(), RBF, 1.0)

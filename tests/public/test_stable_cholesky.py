@@ -21,3 +21,7 @@ def test_on_a_dense_grid_the_factor_gives_the_jittered_matrix_back(student):
 
 def test_a_negative_variance_raises_the_error(student):
     student.gives(Raises("LinAlgError"), np.array([[-1.0]]))
+
+
+def test_a_tiny_positive_eigenvalue_needs_no_jitter(student):
+    student.gives(Parts({"L": Shaped((2, 2)), "jitter": Close(0.0, 0.0)}), np.diag([1e-3, 1e-13]))

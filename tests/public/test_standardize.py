@@ -17,3 +17,9 @@ def test_a_change_of_units_leaves_z_as_it_was(student):
     celsius = np.array([[0.0], [10.0]])
     both = np.hstack([celsius, 1.8 * celsius + 32])
     student.gives(standardized([[-1.0, -1.0], [1.0, 1.0]], [5.0, 41.0], [5.0, 9.0]), both)
+
+
+def test_an_outlier_in_a_column_that_ends_as_it_began(student):
+    X = np.zeros((17, 1))
+    X[8] = 17.0
+    student.gives(standardized((X - 1) / 4, [1.0], [4.0]), X)

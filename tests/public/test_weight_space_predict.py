@@ -23,3 +23,15 @@ def test_one_weight_per_point_gives_the_two_point_example(student):
     points, Phi = np.vstack([X, MIDDLE]), np.eye(3)
     known = roughly(mean=[1.6377608998], var=[0.0364540525])
     student.gives(known, Phi[:2], Y, Phi[2:], RBF(points, points), 0.01)
+
+
+def test_every_one_of_many_points_counts(student):
+    n, one = 199, np.ones((1, 1))
+    known = roughly(mean=[0.995], var=[0.005])
+    student.gives(known, np.ones((n, 1)), np.ones(n), one, one, 1.0)
+
+
+def test_tiny_targets_give_a_tiny_mean(student):
+    one = np.ones((1, 1))
+    known = Parts({"mean": Close([1e-9], widened(1e-12)), "var": Close([0.5], widened(1e-4))})
+    student.gives(known, one, np.array([2e-9]), one.copy(), one.copy(), 1.0)

@@ -59,7 +59,7 @@ def _read(data: bytes) -> Record | None:
         stored = json.loads(data)
         for task in stored["result"]["tasks"]:
             says = task["detail"].get("Likely", "")
-            task["finding"] = task["mistake"] and {"id": task["mistake"], "says": says}
+            task["findings"] = [{"id": task["mistake"], "says": says}] if task["mistake"] else []
             task["failure"] = _failure(task["detail"])
     except (ValueError, KeyError, TypeError, AttributeError):
         return None

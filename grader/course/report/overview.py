@@ -41,7 +41,7 @@ class TaskSummary:
     name: str
     statuses: dict[str, int]
     mean: float
-    most_missed: list[tuple[str, int]]  # the criterion that most students missed, if any did
+    commonest_cause: list[tuple[str, int]]  # of lost points, if any were lost
 
 
 @dataclass
@@ -100,10 +100,10 @@ class Overview:
         """The commonest first."""
         found: dict[tuple[str, str], Mistake] = {}
         for row, result in self._results():
-            if result.finding:
-                key = result.name, result.finding.id
+            for finding in result.findings:
+                key = result.name, finding.id
                 mistake = found.setdefault(key, Mistake(*key, Counter(), []))
-                mistake.explanations[result.finding.says] += 1
+                mistake.explanations[finding.says] += 1
                 mistake.students.append(row)
         return sorted(found.values(), key=lambda mistake: -len(mistake.students))
 
