@@ -30,7 +30,7 @@ BANDS = {
     "numerical": Band(0.6, 0.9, 0.8, "the right method"),
     "partial": Band(0.3, 0.8, 0.5, "right results on a part of the inputs"),
     "slip": Band(0.2, 0.6, 0.5, "the structure of the solution"),
-    "formula": Band(0.0, 0.2, 0.1, "an attempt that runs"),
+    "formula": Band(0.0, 0.2, 0.1, "an attempt at the task"),
     "none": Band(0.0, 0.0, 0.0, ""),
 }
 # The share that is kept after each slip that leaves the numbers alone.
