@@ -2,13 +2,9 @@
 
 import contextlib
 import inspect
-import itertools
-import os
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -25,7 +21,7 @@ from grader.errors import UserError
 from grader.paths import broken_file, load_module
 from grader.runner import child, wire
 from grader.runner.kernels import Kernel, Smooth
-from grader.scoring.catalogue import SampleAnswer, sample_answers
+from grader.scoring.mistakes import Mistakes
 from grader.tasks import Task, Unit
 
 PAIRED_EXAMPLES, MAX_PAIRED_NUMBERS = 3, 16
@@ -43,7 +39,7 @@ class Answers:
         self._solutions = {task.name: load_module(task.solution) for task in unit.tasks}
         self._expected: dict[tuple[str, bytes], Expectation] = {}
         self._outcomes: dict[tuple[str, tuple[int, ...], bytes], wire.Outcome] = {}
-        self._samples: dict[str, list[SampleAnswer]] = {}
+        self._catalogues: dict[str, Mistakes] = {}
         self._pairs: dict[str, Pairs] = {}
         self._task_keys: dict[str, TaskKey] = {}
         self._mistakes: dict[str, list[KnownMistake]] = {}
@@ -113,18 +109,16 @@ class Answers:
 
     def mistakes(self, task: str) -> list[KnownMistake]:
         if task not in self._mistakes:
-            self._mistakes[task] = [self._known(task, n) for n in range(len(self._named(task)))]
+            count = len(self._catalogue(task).named)
+            self._mistakes[task] = [self._known(task, n) for n in range(count)]
         return self._mistakes[task]
 
     def pairs(self, task: str) -> Pairs:
-        """Of the mistakes that are separate edits of the plain answer, in their first codings."""
         if task not in self._pairs:
-            named, task_key = self._named(task), self.task_key(task)
-            first = {case.id: n for n, case in reversed([*enumerate(named)]) if case.edit}
-            slips = sorted(n for n in first.values() if named[n].band in ("slip", "partial"))
+            task_key = self.task_key(task)
             examples = [task_key.examples[i] for i in task_key.paired_examples]
             positions, rows = [], []
-            for pair in itertools.combinations(slips if examples else (), 2):
+            for pair in self._catalogue(task).pairs() if examples else ():
                 if (row := self._numbers(task, pair, examples)) is not None:
                     positions.append(list(pair))
                     rows.append([float(f"{number:.6g}") for number in row])
@@ -134,57 +128,27 @@ class Answers:
     def _numbers(
         self, task: str, pair: tuple[int, ...], examples: list[tuple[Example, Expectation]]
     ) -> np.ndarray | None:
-        if not (code := self._together(task, pair)):
-            return None
         parts = []
         with contextlib.suppress(UserError), np.errstate(all="ignore"):
-            function = self._load(task, code, "")
+            function = self._function(task, pair)
             for example, expected in examples:
-                trial = Trial.of(
-                    example.args, expected, _run(function, example.args, seeded=False), False
-                )
-                if (numbers := numbers_of(trial)) is None:
+                outcome = _run(function, example.args, seeded=False)
+                numbers = numbers_of(Trial.of(example.args, expected, outcome, False))
+                if numbers is None:
                     return None
                 parts.append(numbers)
         return np.concatenate(parts) if parts else None
 
-    def _named(self, task: str) -> list[SampleAnswer]:
-        if task not in self._samples:
-            self._samples[task] = sample_answers(self.unit.task(task))
-        return [case for case in self._samples[task] if case.verdict == "mistake" and case.says]
-
-    def _together(self, task: str, mistakes: tuple[int, ...]) -> str | None:
-        """The code with these mistakes, unless their edits touch the same text."""
-        named = self._named(task)
-        first, *others = (named[n] for n in mistakes)
-        code, plain = first.code, self._samples[task][0].code
-        for other in others:
-            assert first.edit and other.edit
-            a, b = (_changed_span(plain, case.code) for case in (first, other))
-            (start, end, text), (later, last, later_text) = sorted([a, b])
-            if end >= later:
-                return None
-            code = plain[:start] + text + plain[end:later] + later_text + plain[last:]
-        return code
+    def _catalogue(self, task: str) -> Mistakes:
+        if task not in self._catalogues:
+            self._catalogues[task] = Mistakes(self.unit.task(task))
+        return self._catalogues[task]
 
     def _function(self, task: str, mistakes: tuple[int, ...]) -> Callable[..., Any]:
-        if not mistakes:
-            return self.reference(task)
-        return self._load(
-            task, self._together(task, mistakes) or "", self._named(task)[mistakes[0]].id
-        )
-
-    def _load(self, task: str, code: str, id_: str) -> Callable[..., Any]:
-        namespace: dict[str, Any] = {}
-        try:
-            exec(_compiled(code), namespace)  # a task's author is trusted
-            return namespace[task]
-        except Exception as error:
-            table = self.unit.task(task).table
-            raise UserError(f"{table}, {id_}: its code does not load: {error!r}") from None
+        return self._catalogue(task).function(mistakes) if mistakes else self.reference(task)
 
     def _known(self, task: str, position: int) -> KnownMistake:
-        case, function = self._named(task)[position], self._function(task, (position,))
+        case, function = self._catalogue(task).named[position], self._function(task, (position,))
         calls = [(e.args, want, _run(function, e.args)) for e, want in self.task_key(task).examples]
         with np.errstate(all="ignore"), allowing(self.unit.rules.jitter):
             trials = judge_all(calls)[0]
@@ -192,19 +156,6 @@ class Answers:
         slips = sorted({slip for trial in trials for slip in trial.slips})
         says = self.unit.rules.fill(case.says)
         return KnownMistake(case.id, says, behaviours, case.band, case.credit, slips)
-
-
-@lru_cache(maxsize=256)
-def _compiled(code: str) -> CodeType:
-    return compile(code, "<catalogue>", "exec")
-
-
-@cache
-def _changed_span(plain: str, edited: str) -> tuple[int, int, str]:
-    """Where the two differ, and what the second has there."""
-    start = len(os.path.commonprefix([plain, edited]))  # noqa: RUF071
-    same_end = len(os.path.commonprefix([plain[start:][::-1], edited[start:][::-1]]))  # noqa: RUF071
-    return start, len(plain) - same_end, edited[start : len(edited) - same_end]
 
 
 def _paired_examples(scored: list[tuple[Example, Expectation]]) -> list[int]:
