@@ -41,7 +41,7 @@ class Attempt:
                 self._settle_on(cut_short) if cut_short else self._settle("not_started", replaced)
             )
         try:
-            if not code.defines(self.name):
+            if not code.defines(self.name, self.student.task.memory_mb):
                 names = self.grader.unit.task_names
                 why = inspection.why_missing(self.program, self.name, code.skipped, names)
                 self.result.findings = inspection.cause_of_missing(self.name, code.skipped)

@@ -35,12 +35,7 @@ class StudentCode:
         self, name: str, arguments: bytes, memory_mb: int | None = None, traced: bool = False
     ) -> Outcome:
         """Call a function with pickled arguments, on its own time budget. May raise Stopped."""
-        limits = self.limits
-        if memory_mb:
-            limits = dataclasses.replace(limits, memory_mb=memory_mb)
-        if self.connection and self.connection.limits != limits:
-            self.close()
-        connection = self.connection or self._load(limits)
+        connection = self._connect(memory_mb)
         try:
             if name != self.last_called:
                 connection.request(self.budgets[name], "reseed", self.seed)
@@ -50,9 +45,9 @@ class StudentCode:
             self.close()
             raise
 
-    def defines(self, name: str) -> bool:
+    def defines(self, name: str, memory_mb: int | None = None) -> bool:
         """Whether there is a function to call. May raise Stopped."""
-        connection = self.connection or self._load(self.limits)
+        connection = self._connect(memory_mb)
         return not connection.request(self.budgets[name], "look_up", name).error
 
     def runnable(self) -> list[Statement]:
@@ -64,6 +59,12 @@ class StudentCode:
         connection, self.connection, self.last_called = self.connection, None, None
         if connection:
             connection.close()
+
+    def _connect(self, memory_mb: int | None) -> Connection:
+        limits = dataclasses.replace(self.limits, memory_mb=memory_mb) if memory_mb else self.limits
+        if self.connection and self.connection.limits != limits:
+            self.close()
+        return self.connection or self._load(limits)
 
     def _load(self, limits: Limits) -> Connection:
         modules = libraries.slow_imports(self.program.text, limits.libraries)
